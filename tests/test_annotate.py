@@ -130,13 +130,13 @@ def test_stop_made_by_two_neighbours_shows_in_the_vcf(annotate):
 
 def test_info_holds_the_worst_gene_and_the_table_holds_both(tmp_path, toy_model):
     fasta, genes = tmp_path / "genome.fa", tmp_path / "genes.gff3"
-    # In the first gene's frame the change is Ser to Leu; in the second's, Gln to a stop.
+    # In the first gene's frame the change keeps a Ser; in the second's, it is Gln to Arg.
     fasta.write_text(">1\nCCATGCATGGCTCAGTGATAACC\n")
     genes.write_text(
-        "1\t.\tCDS\t3\t14\t.\t+\t0\tParent=CHANGED\n1\t.\tCDS\t7\t18\t.\t+\t0\tParent=STOPPED\n"
+        "1\t.\tCDS\t3\t14\t.\t+\t0\tParent=A_SILENT\n1\t.\tCDS\t7\t18\t.\t+\t0\tParent=CHANGED\n"
     )
     run("reference", "--fasta", fasta, "--annotation", genes, "-o", tmp_path / "ref")
-    vcf = write_vcf(tmp_path / "in.vcf", [("1", 13, "C", "T")])
+    vcf = write_vcf(tmp_path / "in.vcf", [("1", 14, "A", "G")])
     run(
         "annotate",
         vcf,
@@ -150,10 +150,8 @@ def test_info_holds_the_worst_gene_and_the_table_holds_both(tmp_path, toy_model)
         tmp_path / "out.tsv",
     )
     rows = read_rows(tmp_path / "out.tsv")
-    assert {row["transcript"] for row in rows} == {"CHANGED", "STOPPED"}
-    classes = ["likely_benign", "uncertain", "likely_pathogenic"]
-    worst = max(rows, key=lambda row: (classes.index(row["class"]), float(row["score"])))
-    expected = f"M2T_TRANSCRIPT={worst['transcript']};M2T_CONSEQUENCE={worst['consequence']}"
+    assert {row["transcript"] for row in rows} == {"A_SILENT", "CHANGED"}
+    expected = "M2T_TRANSCRIPT=CHANGED;M2T_CONSEQUENCE=missense_variant"
     assert expected in (tmp_path / "out.vcf").read_text()
 
 

@@ -118,6 +118,8 @@ def test_bad_input_names_its_cause(tmp_path, ask, fails):
     (tmp_path / "b.csv").write_text("gene,pos,wt,mt,question\nOTC,141,R,Q,Why?\n")
     assert "name it 'variant'" in fails(*ask, "--questions", tmp_path / "a.csv")
     assert "protein_id pos wt mt" in fails(*ask, "--questions", tmp_path / "b.csv")
+    (tmp_path / "c.csv").write_text("sequence,mutation,question\nMRK,R2Q,Why?\n")
+    assert "wt_sequence and mut_sequence" in fails(*ask, "--questions", tmp_path / "c.csv")
     assert "holds R, not K" in fails(*ask, "--variant", "OTC K141Q", "Why?")
     assert "'NOPE'" in fails(*ask, "--protein", "NOPE", "Why?")
     assert "1000 characters" in fails(*ask, "--protein", "OTC", "?" * 1001)

@@ -167,3 +167,9 @@ def test_our_texts_stand_beside_anothers_and_the_scorer(tmp_path, training_data,
         (row["kind"], row["length"], row["system"])
         for row in read_rows(out / "pathogenicity_by_length.tsv")
     ] == [(kind, "0-299", name) for kind in ("inframe_deletion", "missense") for name, _ in whole]
+    # All toy proteins are in one length bin, so each bin must have its kind's figure.
+    by_kind, by_length = (
+        [row["auroc"] for row in read_rows(out / f"pathogenicity_by_{name}.tsv")]
+        for name in ("kind", "length")
+    )
+    assert by_length == by_kind

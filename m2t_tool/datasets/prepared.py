@@ -23,7 +23,6 @@ Row = dict[str, str]
 EDIT = ("protein_id", "gene", "pos", "wt", "mt", "split")
 # About 2% of humsavar's labels differ from ClinVar's.
 SOURCE_WEIGHTS = {"humsavar": "0.4"}
-SAMPLED_PROTEINS = 300
 
 
 class Prepared:
@@ -42,12 +41,10 @@ class Prepared:
         self._text_split |= {row["accession"]: "test" for row in self._described}
 
     def write(self, folder: Path) -> None:
-        benchmark = self._rows("labels/benchmark_missense")
         tables = {
             "labels": list(self._labels()),
             "notes": list(self._notes()),
             "questions": list(self._questions()),
-            "benchmark_missense_sample": _sampled(benchmark),
             "benchmark_mutadescribe": list(self._mutadescribe()),
             "benchmark_localization": list(self._task("localization", location_question)),
             "benchmark_solubility": list(self._task("solubility", solubility_question)),
@@ -131,10 +128,3 @@ class Prepared:
         name = row["accession"]
         cells = {"protein_id": name, "gene": row["gene"], "split": self._text_split[name]}
         return dict.fromkeys(EDIT, "") | cells
-
-
-def _sampled(rows: list[Row]) -> list[Row]:
-    """Every row of some proteins, drawn with equal chances, for machines that cannot encode all."""
-    proteins = sorted({row["protein_id"] for row in rows})
-    chosen = set(random.Random(0).sample(proteins, min(SAMPLED_PROTEINS, len(proteins))))
-    return [row for row in rows if row["protein_id"] in chosen]

@@ -13,11 +13,17 @@ from m2t_tool.variants.edits import UNKNOWN_RESIDUES, check_residues
 from m2t_tool.variants.finding import Finding
 from m2t_tool.variants.lookup import ProteinLookup
 from m2t_tool.variants.pair import STOP
-from m2t_tool.variants.rows import LAYOUTS, NAME_COLUMNS, OWNER_COLUMNS, Row, row_findings
+from m2t_tool.variants.rows import (
+    LAYOUTS,
+    NAME_COLUMNS,
+    OWNER_COLUMNS,
+    SEQUENCE_COLUMNS,
+    Row,
+    row_findings,
+)
 from m2t_tool.variants.status import Status
 
 CHANGE_COLUMNS = ("pos", "wt", "mt", "mut_sequence", *NAME_COLUMNS)
-SEQUENCE_COLUMNS = ("sequence", "wt_sequence")
 # Titin, the longest human protein, has 35,991 residues.
 LONGEST_PROTEIN = 100_000
 

@@ -25,6 +25,7 @@ EDIT_LAYOUT = ("protein_id", "pos", "wt", "mt")
 SEQUENCE_LAYOUT = ("wt_sequence", "mut_sequence")
 NAME_COLUMNS = ("hgvs", "hgvs_c", "hgvs_p", "variant", "mutation")
 OWNER_COLUMNS = ("transcript", "protein_id", "gene")
+SEQUENCE_COLUMNS = ("sequence", "wt_sequence")
 LAYOUTS = (EDIT_LAYOUT, *((column,) for column in reversed(NAME_COLUMNS)), SEQUENCE_LAYOUT)
 
 
@@ -89,6 +90,12 @@ def _from_edit(row: Row, lookup: ProteinLookup) -> Finding:
 def _from_name(row: Row, lookup: ProteinLookup) -> Finding:
     change = next(filter(None, map(row.get, NAME_COLUMNS)), "")
     owners = list(filter(None, map(row.get, OWNER_COLUMNS)))
+    if not owners and any(map(row.get, SEQUENCE_COLUMNS)) and not re.search("[ :]", change):
+        raise InvalidChange(
+            Status.INVALID,
+            "a change to a sequence needs the columns wt_sequence and mut_sequence; "
+            "or give the sequence in --proteins, and its name in protein_id",
+        )
     names_owner = re.split("[ :(]", change)[0] in owners or re.search(
         r"\S[: ]+[cp]\.", change.partition("(p.")[0]
     )
