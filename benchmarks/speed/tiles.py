@@ -1,5 +1,7 @@
 """A genome of any size, from copies of the real sequence and genes of chr20 and X:1-70 Mb."""
 
+import re
+
 import numpy as np
 import pysam
 from xopen import xopen
@@ -48,7 +50,8 @@ class Tile:
                 text = "".join(f"{contig_name(tile)}\t{row}" for row in rows)
                 for prefix in ("ENSG", "ENST", "ENSP"):
                     text = text.replace(f"{prefix}000", f"{prefix}{tile:03d}")
-                genes.write(text)
+                # Some genes have their symbol for an ID.
+                genes.write(re.sub(r'(gene:|gene_id[= ]"?+)(?!ENSG)', rf"\g<1>T{tile}_", text))
 
     def _rows(self, kind):
         offsets = {"20": 0, "X": PARTS["20"]}
