@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from m2t_tool.datasets.examples import Corpus
+from m2t_tool.errors import M2TError
 from m2t_tool.evaluation.grounding import Names, contradicts
-from m2t_tool.evaluation.language import balanced_accuracy, direction, overlap
+from m2t_tool.evaluation.language import balanced_accuracy, function_accuracy, overlap
 from m2t_tool.inference.guard import OTHER_DISEASES, guarded
 from m2t_tool.inference.vocabulary import OF_ANSWERS, OF_EFFECTS
 from m2t_tool.model.calibration import VariantClass
@@ -19,10 +20,11 @@ from m2t_tool.model.network import Mutation2Text
 from m2t_tool.model.prompt import Prompt, build_prompt
 from m2t_tool.model.saved import open_model
 from m2t_tool.reference.facts import Entry, Fact, FactType
+from m2t_tool.training.effects import FUNCTIONS, direction, effects
 from m2t_tool.training.explainer import lesson_loss
 from m2t_tool.training.lessons import Lesson, load_subjects
 from m2t_tool.training.store import FeatureStore
-from m2t_tool.training.targets import target_text
+from m2t_tool.training.teacher import Teacher, mechanism
 from m2t_tool.variants.pair import Kind, ProteinPair
 
 PATHOGENIC, UNCERTAIN, BENIGN = VariantClass
@@ -58,7 +60,8 @@ def test_batch_with_shared_prefixes_writes_what_plain_generate_does(model, subje
     # An end token that comes at different steps, as a trained model's does.
     end = explainer.tokens(max(explainer.generate(batch), key=len))[6]
     monkeypatch.setattr(explainer, "end", end)
-    expected = []
+    texts, expected = explainer.generate(batch), []
+    monkeypatch.setattr(explainer.language_model.config, "_attn_implementation", "sdpa")
     for row in range(len(batch)):
         with torch.no_grad():
             alone = explainer.pack(batch.select([row])).embeddings[None]
@@ -68,7 +71,7 @@ def test_batch_with_shared_prefixes_writes_what_plain_generate_does(model, subje
         expected.append(
             explainer.tokenizer.decode(tokens[tokens != end], skip_special_tokens=True).strip()
         )
-    assert explainer.generate(batch) == expected
+    assert texts == expected
     assert len(set(map(len, expected))) > 1
 
 
@@ -226,19 +229,73 @@ def test_nothing_invented_passes_the_guard(words, prompt):
 
 
 @pytest.mark.parametrize(
-    ("note", "target"),
+    ("context", "change", "text", "is_shown"),
     [
-        ("Abolishes binding to CHEK2.", "Abolishes binding."),
-        ("in CF; reduced urate transport", "Reduced urate transport."),
-        ("Loss of auto-inhibitory activity.", ""),
-        ("No effect on kinase activity.", ""),
-        ("severe; 4% of activity", "Reduced activity."),
-        ("Loss of activity; when associated with A-193.", ""),
-        ("found in a patient with Toy syndrome", ""),
+        ("Keratin, a disease gene", "Arg to His", "Loss of enzyme activity.", False),
+        ("Keratin", "Arg to His in active site", "Loss of enzyme activity.", True),
+        ("Toy kinase", "Arg to His", "Loss of transport activity.", False),
+        ("Solute carrier", "Arg to His", "Loss of transport activity.", True),
+        ("", "Arg to His", "Loss of DNA binding.", False),
+        ("", "Arg to His", "Loss of phosphorylation.", False),
+        ("", "Ser to Ala", "Loss of phosphorylation.", True),
     ],
 )
-def test_targets_hold_only_what_the_prompt_supports(note, target):
-    assert target_text(note, MECHANISM._replace(context="A urate transporter")) == target
+def test_kind_of_protein_is_not_invented(context, change, text, is_shown):
+    assert bool(guarded(text, MECHANISM._replace(context=context, change=change))) == is_shown
+
+
+@pytest.mark.parametrize(
+    ("note", "stated"),
+    [
+        ("Abolishes binding to CHEK2.", {"interaction with partners": "loss"}),
+        ("No loss of heparin binding.", {"binding to ligands": "none"}),
+        ("in CF; reduced urate transport", {"transport activity": "loss"}),
+        (
+            "normal expression but increased kinase activity",
+            {"protein stability": "none", "enzyme activity": "gain"},
+        ),
+        ("Loss of activity; when associated with A-193.", {}),
+        ("found in a patient with Toy syndrome", {}),
+    ],
+)
+def test_effects_of_a_note(note, stated):
+    assert effects(note) == stated
+
+
+@given(
+    st.fixed_dictionaries(dict.fromkeys(FUNCTIONS, st.floats(-0.1, 1))),
+    st.floats(0, 0.4),
+    st.sampled_from(["", "Keratin", "Toy kinase", "A chloride channel", "Transcription factor"]),
+    st.sampled_from(VariantClass),
+)
+def test_every_taught_mechanism_passes_the_guard(shares, gain, context, verdict):
+    prompt = MECHANISM._replace(context=context, verdict=verdict)
+    text = mechanism(shares, gain, prompt)
+    assert guarded(text, prompt).endswith(text)
+
+
+def test_mechanism_is_as_exact_as_its_prompt_allows():
+    shares = {"channel activity": 0.4, "activity": 0.2, "cell surface expression": 0.3}
+    channel = MECHANISM._replace(context="A chloride channel")
+    assert mechanism(shares, 0, channel) == "Loss of channel activity and cell surface expression."
+    assert mechanism(shares, 0, MECHANISM) == "Loss of activity and proper localization."
+    assert mechanism(shares, 0.3, channel) == "Altered channel activity, possibly increased."
+    assert (
+        mechanism(shares, 0, channel._replace(verdict=BENIGN)) == "No effect on channel activity."
+    )
+
+
+def test_teacher_learns_from_the_notes(subjects):
+    batch = subjects.queries(
+        [0] * 200, [MECHANISM._replace(context=one) for one in ("Kinase", "Adaptor") * 100]
+    )
+    teacher = Teacher(["Catalytically inactive.", "Abolishes binding to GRB2."] * 100, batch)
+    assert teacher.mechanisms(batch.select([0, 1])) == [
+        "Loss of enzyme activity.",
+        "Loss of interaction with partners.",
+    ]
+    with pytest.raises(M2TError, match="no note says"):
+        Teacher(["Found in a patient."] * 200, batch)
 
 
 def test_measures_of_text():
@@ -251,5 +308,7 @@ def test_measures_of_text():
     ]
     assert list(map(direction, texts)) == ["loss", "none", "gain", ""]
     assert balanced_accuracy(["loss", "loss", "loss", "gain", ""], ["loss"] * 5) == 0.5
+    notes = [["Reduced kinase activity."], ["Unstable."], ["Rare."]]
+    assert function_accuracy(notes, ["Loss of activity and protein stability."] * 3) == 0.5
     assert contradicts("Loss of activity.", BENIGN)
     assert not contradicts("If it is damaging: Loss of activity.", UNCERTAIN)

@@ -55,6 +55,7 @@ def _generate_plainly(timed, requests):
     weights = read_weights(runner.model.saved, EXPLAINER, explainer.trained_weights())
     explainer.load_state_dict(weights, strict=False)
     explainer.merge_lora()
+    explainer.language_model.set_attn_implementation("sdpa")
 
     def generate(request, tokens):
         prompt = explainer.pack(runner._queries([request])).embeddings[None]

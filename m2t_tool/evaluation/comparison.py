@@ -9,9 +9,10 @@ from typing import Protocol
 
 from m2t_tool.errors import M2TError
 from m2t_tool.evaluation.cases import Case, Cells, Key, case_of, empty_templates, in_sets
-from m2t_tool.evaluation.language import balanced_accuracy, direction, overlap
+from m2t_tool.evaluation.language import balanced_accuracy, function_accuracy, overlap
 from m2t_tool.evaluation.results import write_results
 from m2t_tool.evaluation.scores import Row
+from m2t_tool.training.effects import direction
 
 Systems = Mapping[str, Sequence[str]]
 # Each row, after the name of its table.
@@ -72,6 +73,7 @@ class Comparison:
                     result["direction_balanced_accuracy"] = balanced_accuracy(
                         [direction(own[0]) for own in truths], list(map(direction, guesses))
                     )
+                    result["function_accuracy"] = function_accuracy(truths, guesses)
                 yield table, result | {"distinct": len(set(guesses))}
         if self.judges:
             yield from self.judges(cases, systems)

@@ -7,9 +7,9 @@ and diseases of all other proteins.
 import re
 from collections.abc import Iterable, Sequence
 
-from m2t_tool.evaluation.language import direction
 from m2t_tool.model.calibration import VariantClass
 from m2t_tool.reference.facts import Entry, Fact, FactType
+from m2t_tool.training.effects import direction
 
 THREE_LETTERS = "Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val"
 RESIDUE = re.compile(rf"\b(?:(?:{THREE_LETTERS})-?\d*|[A-Z]-?\d+[A-Z]?)\b")

@@ -1,6 +1,5 @@
-"""How near generated texts come to their references, and which way an effect goes."""
+"""How near generated texts come to their references."""
 
-import re
 from collections.abc import Sequence
 from math import nan, sqrt
 from statistics import fmean, stdev
@@ -10,12 +9,7 @@ from pycocoevalcap.cider.cider import Cider
 from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenize import tokenize
 
-DIRECTIONS = {
-    "none": r"\b(no|not|without) (\w+ ){0,2}?(effect|affect|change|alter|impair|differ)|normal|unaffected",
-    "gain": r"increas|enhanc|gain|constitutiv|hyperactiv|higher|stronger",
-    "loss": r"aboli|abrogat|loss|los[te]|lack|reduc|decreas|impair|disrupt|inactiv|defect|deficien|unable|fail"
-    r"|diminish|destabili|unstable|prevent|block|\blow|residual|weak|\bno (\w+ ){0,2}(activity|binding)",
-}
+from m2t_tool.training.effects import ACTIVITY, effects
 
 ROUGES = {"rouge_1": "rouge1", "rouge_2": "rouge2", "rouge_l": "rougeL"}
 
@@ -45,17 +39,6 @@ def words(text: str) -> list[str]:
     return list(tokenize(text, None))
 
 
-def direction(text: str) -> str:
-    """By keyword, so these labels are model-made. The first harm stated outranks any "no effect"."""
-    rest = re.sub(DIRECTIONS["none"], "", text, flags=re.IGNORECASE)
-    found = [
-        (match.start(), name)
-        for name in ("loss", "gain")
-        if (match := re.search(DIRECTIONS[name], rest, re.IGNORECASE))
-    ]
-    return min(found)[1] if found else "none" if rest != text else ""
-
-
 def balanced_accuracy(truths: Sequence[str], guesses: Sequence[str]) -> float:
     """The mean recall of the classes. Rows with no true class are left out."""
     pairs = list(zip(truths, guesses, strict=True))
@@ -64,3 +47,17 @@ def balanced_accuracy(truths: Sequence[str], guesses: Sequence[str]) -> float:
         for name in sorted(set(truths) - {""})
     ]
     return round(fmean(recalls), 3) if recalls else nan
+
+
+def function_accuracy(references: Sequence[Sequence[str]], texts: Sequence[str]) -> float:
+    """How often a text's first function is among its reference's. All activities count as one."""
+
+    def named(text: str) -> list[str]:
+        return [ACTIVITY if name.endswith(ACTIVITY) else name for name in effects(text)]
+
+    hits = [
+        any(name in truth for name in named(text.partition(" and ")[0])[:1])
+        for own, text in zip(references, texts, strict=True)
+        if (truth := named(own[0]))
+    ]
+    return round(fmean(hits), 3) if hits else nan

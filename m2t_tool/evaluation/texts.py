@@ -23,9 +23,8 @@ from m2t_tool.evaluation.grounding import Names, contradicts
 from m2t_tool.evaluation.language import rouge_l
 from m2t_tool.evaluation.results import write_results
 from m2t_tool.evaluation.scores import Row, separation
-from m2t_tool.inference.guard import guarded, may_say, whole_sentences
+from m2t_tool.inference.guard import IF_DAMAGING, guarded, may_say, whole_sentences
 from m2t_tool.inference.runner import PROMPTS_PER_STEP
-from m2t_tool.model.explainer import PROMPTS_PER_PACK
 from m2t_tool.model.network import Mutation2Text
 from m2t_tool.model.prompt import MECHANISM_QUESTION, Prompt
 from m2t_tool.progress import progress
@@ -78,7 +77,9 @@ class TextEvaluation:
         rows = list(range(len(cases)))
         prompts = [subjects.prompt(row, MECHANISM_QUESTION) for row in rows]
         texts = {"m2t": self._generate(subjects, rows, prompts)}
-        texts["m2t_delivered"] = list(map(guarded, texts["m2t"], prompts))
+        # Like the label before it, the caveat is fixed wording and no part of the prediction.
+        delivered = map(guarded, texts["m2t"], prompts)
+        texts["m2t_delivered"] = [text.replace(f"{IF_DAMAGING} ", "") for text in delivered]
         texts["other_tokens"] = self._generate(subjects, rows[1:] + rows[:1], prompts)
         if self._notes:
             texts["constant"] = [self._constant] * len(rows)
@@ -138,6 +139,7 @@ class TextEvaluation:
                     {"question": f"disease, {system}"}
                     | self._checked(subjects, named, prompts, made),
                 )
+                yield from _examples(prompts, made, truths)
             cases = [Case((), clinvar_qa.DISEASE[0], own, "") for own in truths]
             yield from self._comparison.measure("disease", cases, texts)
 
@@ -177,8 +179,8 @@ class TextEvaluation:
         for row, prompt, text in zip(rows, prompts, texts, strict=True):
             shown, facts = guarded(text, prompt), subjects.examples[row].facts
             counts["with_text"] += bool(shown)
+            counts["delivered_contradicts"] += contradicts(shown, prompt.verdict)
             for stage, own in (("generated", text), ("delivered", shown)):
-                counts[f"{stage}_contradicts"] += contradicts(own, prompt.verdict)
                 counts[f"{stage}_invents"] += bool(self._names.invented(own, facts, prompt.change))
         kept = [
             may_say(one, prompt)
@@ -204,8 +206,8 @@ class TextEvaluation:
         """The text's own odds for "pathogenic", with no class in its prompt and no guard."""
         explainer, logits = self._model.explainer, []
         answer = explainer.answer_tokens(clinvar_qa.verdict_answer(1))
-        for first in range(0, len(rows), PROMPTS_PER_PACK):
-            step = rows[first : first + PROMPTS_PER_PACK]
+        for first in range(0, len(rows), PROMPTS_PER_STEP):
+            step = rows[first : first + PROMPTS_PER_STEP]
             prompts = [
                 subjects.prompt(row, clinvar_qa.PATHOGENICITY[0], with_class=False) for row in step
             ]

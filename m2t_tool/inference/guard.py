@@ -6,7 +6,7 @@ of a sentence must be general language about protein function, or stand in the p
 
 import re
 
-from m2t_tool.inference.vocabulary import OF_ANSWERS, OF_EFFECTS
+from m2t_tool.inference.vocabulary import IMPLIED, OF_ANSWERS, OF_EFFECTS
 from m2t_tool.model.calibration import VariantClass
 from m2t_tool.model.prompt import MECHANISM_QUESTION, Prompt
 
@@ -26,6 +26,7 @@ NO_HARM = re.compile(
 VERDICT_WORDS = {"pathogenic", "benign", "uncertain"}
 NEGATIONS = {"no", "not"}
 SHORT_WORD = 7
+IF_DAMAGING = "If it is damaging:"
 OTHER_DISEASES = "The gene has other diseases too, and the model may not tell them apart."
 
 # Any answer to these would be read as knowledge that the model does not have.
@@ -55,7 +56,9 @@ _AROUND_DISEASES = _LINKS | words("it this the variant mutation protein may be i
 
 def sayable_words(prompt: Prompt) -> set[str]:
     """A bare number could pass for a measurement, and a name in the question is not thereby a fact."""
-    given = {word for word in words(f"{prompt.context} {prompt.change}") if not word.isdecimal()}
+    text = f"{prompt.context} {prompt.change}"
+    implied = [own for own, cue in IMPLIED.items() if re.search(cue, text, re.IGNORECASE)]
+    given = {word for word in words(" ".join([text, *implied])) if not word.isdecimal()}
     return given - VERDICT_WORDS | _EFFECT_WORDS
 
 
@@ -74,7 +77,7 @@ def guarded(text: str, prompt: Prompt) -> str:
     shown, is_open = [], prompt.verdict is VariantClass.UNCERTAIN
     for sentence in kept.values():
         if is_open and _stance(sentence, prompt)[0]:
-            shown.append("If it is damaging:")
+            shown.append(IF_DAMAGING)
             is_open = False
         shown.append(f"{sentence[0].upper()}{sentence[1:]}.")
         if len(prompt.diseases) > 1 and _without_diseases(sentence, prompt) != sentence:

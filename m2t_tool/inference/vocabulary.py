@@ -2,7 +2,7 @@
 
 OF_EFFECTS = """
 a an the of in on to and or but with for at is are not no does its it than as by from
-protein enzyme mutant wild type wildtype function functional activity activities effect change
+protein mutant wild type wildtype function functional activity activities effect change
 abolish abolishes abolished abrogates loss lost lack reduce reduces reduced reduction decrease decreases
 decreased impair impairs impaired disrupt disrupts disrupted inactive inactivates increase increases increased
 enhance enhances enhanced gain defect defective deficient unable fails diminished diminishes destabilizes
@@ -10,13 +10,22 @@ unstable misfolding misfolded mislocalization prevents blocks alter alters alter
 lower constitutive constitutively normal unaffected retains residual low very detectable
 complete completely partial partially strong strongly severe severely significant significantly marked markedly
 slight slightly mild moderate moderately greatly dramatically drastically almost nearly total
-catalytic catalytically enzymatic activation active binding bind binds affinity interaction interact ability
+activation active binding bind binds affinity interaction interact ability
 stability folding expression level levels abundance degradation localization trafficking processing
-efficiency substrate ligand impairment some only both also toward towards rate capacity
-cell surface plasma membrane intracellular subcellular localize secretion maturation assembly formation complex
-phosphorylation autophosphorylation ubiquitination sumoylation glycosylation acetylation cleavage
-dimerization homodimerization oligomerization transactivation transcriptional signaling transport uptake
+efficiency substrate ligand ligands partner partners impairment some only both also toward towards rate
+capacity possibly proper cell plasma membrane intracellular subcellular localize secretion
+maturation assembly formation complex ubiquitination sumoylation glycosylation acetylation cleavage
+dimerization homodimerization oligomerization signaling
 """
+
+# These say what kind of protein or site it is, so the prompt must show that: words, and their cue.
+IMPLIED = {
+    "enzyme enzymatic catalytic catalytically": r"\w\w(?<!dise|rele|ecre|ncre)ases?\b|enzym|cataly|active site|P450",
+    "transport uptake": r"transport|carrier|pump|exchanger|porter",
+    "dna transcriptional transactivation": r"transcription|homeo(box|domain)|zinc finger|nuclear receptor",
+    "surface": r"transmembrane|receptor|channel|transporter|carrier",
+    "phosphorylation autophosphorylation": r"kinase|(Ser|Thr|Tyr) to ",
+}
 
 # An answer to a question may also predict a place in the cell, or a broad kind of activity.
 OF_ANSWERS = """
@@ -29,5 +38,6 @@ kinase phosphatase protease peptidase endopeptidase hydrolase hydrolysis transfe
 dehydrogenase reductase oxidase monooxygenase ligase lyase isomerase synthase helicase nuclease gtpase
 methyltransferase acyltransferase glycosyltransferase transporter transmembrane channel ion receptor
 transcription factor activator repressor coactivator corepressor regulator inhibitor adaptor
-hormone cytokine growth structural molecule molecular motor dna rna metabolism metabolic coupled g
+enzyme catalytic transport surface hormone cytokine growth structural molecule molecular motor
+dna rna metabolism metabolic coupled g
 """

@@ -1,62 +1,75 @@
 """Greedy decoding of a batch, so that the same input always gives the same text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from m2t_tool.model.shared_prefix import Packed
 
 
 @torch.no_grad()
 def decode(
-    language_model: Any, packs: Iterable[Packed], end: int, most_tokens: int
+    language_model: Any, pack: Packed, end: int, most_tokens: int
 ) -> Iterator[dict[int, int]]:
     """At each step, the next token of each prompt that goes on. A finished one costs nothing more."""
-    hidden, cache, lengths = _read_prompts(language_model, packs, most_tokens)
-    live = torch.arange(len(lengths), device=lengths.device)
-    present = torch.arange(cache.length, device=lengths.device) < lengths[:, None]
-    for step in range(most_tokens):
+    cache = _BatchCache(pack.rows[0].new_tensor(list(map(len, pack.rows))), most_tokens)
+    hidden = pack.states(language_model, cache.add)[torch.stack([own[-1] for own in pack.rows])]
+    live = torch.arange(len(hidden), device=hidden.device)
+    for _ in range(most_tokens):
         tokens = language_model.lm_head(hidden).argmax(-1)
         if not (goes_on := tokens != end).all():
             kept = cache.keep(goes_on)
-            live, tokens, present = live[kept], tokens[kept], present[kept]
+            live, tokens = live[kept], tokens[kept]
         if not len(live):
             return
         yield dict(zip(live.tolist(), tokens.tolist(), strict=True))
-        present = F.pad(present, (0, 1), value=True)
-        cache.length += 1
         hidden = language_model.model(
             input_ids=tokens[:, None],
-            position_ids=lengths[live, None] + step,
-            attention_mask=present[:, None, None],
-            cache=cache,
+            position_ids=cache.advance(),
+            use_cache=False,
+            attend=cache.attend,
         ).last_hidden_state[:, 0]
 
 
 class _BatchCache:
-    """Keys and values with room for the answers. transformers' cache copies them all at each step."""
+    """Keys and values, a prompt to a row. transformers' cache copies them all at each step."""
 
-    def __init__(self, packs: Sequence[Any], rows: Sequence[Tensor], room: int) -> None:
-        index = pad_sequence(list(rows), batch_first=True)
-        self.length, index = index.shape[1], F.pad(index, (0, room))
-        self._layers = [
-            [
-                torch.cat([getattr(layer, part)[0] for layer in layers], dim=1)[:, index].movedim(
-                    1, 0
-                )
-                for part in ("keys", "values")
-            ]
-            for layers in zip(*(pack.layers for pack in packs), strict=True)
-        ]
+    def __init__(self, lengths: Tensor, room: int) -> None:
+        self._lengths, self._longest = lengths, int(lengths.max()) + room
+        self._layers: list[list[Tensor]] = []
 
-    def update(self, keys: Tensor, values: Tensor, depth: int, **_: Any) -> list[Tensor]:
-        stored = [part[: len(keys), :, : self.length] for part in self._layers[depth]]
-        stored[0][:, :, -1:], stored[1][:, :, -1:] = keys, values
-        return stored
+    def add(self, *parts: Sequence[Tensor]) -> None:
+        """The next layer's keys and values, each prompt's as `[1, heads, tokens, width]`."""
+        self._layers.append([])
+        for prompts in parts:
+            _, heads, _, width = prompts[0].shape
+            stored = prompts[0].new_zeros(len(prompts), heads, self._longest, width)
+            for row, own in zip(stored, prompts, strict=True):
+                row[:, : own.shape[2]] = own[0]
+            self._layers[-1].append(stored)
+
+    def advance(self) -> Tensor:
+        """Each row's position for its next token."""
+        self._at, self._lengths = self._lengths, self._lengths + 1
+        self._rows = torch.arange(len(self._at), device=self._at.device)
+        places = torch.arange(int(self._lengths.max()), device=self._at.device)
+        self._present = (places < self._lengths[:, None])[:, None, None]
+        return self._at[:, None]
+
+    def attend(self, layer: Any, query: Tensor, *new: Tensor) -> Tensor:
+        stored = self._layers[layer.layer_idx]
+        for part, own in zip(stored, new, strict=True):
+            part[self._rows, :, self._at] = own[:, :, 0]
+        keys, values = (part[: len(query), :, : self._present.shape[-1]] for part in stored)
+        # The heads that share their keys go in as one head's several queries.
+        grouped = query[:, :, 0].unflatten(1, (keys.shape[1], -1))
+        mixed = F.scaled_dot_product_attention(
+            grouped, keys, values, self._present, scale=layer.scaling
+        )
+        return mixed.flatten(1, 2)[:, None]
 
     def keep(self, wanted: Tensor) -> Tensor:
         """The last rows fill the gaps, so that few are copied. Returns where each row was."""
@@ -67,19 +80,5 @@ class _BatchCache:
         for layer in self._layers:
             for part in layer:
                 part[gaps] = part[kept[gaps]]
+        self._lengths = self._lengths[kept]
         return kept
-
-
-def _read_prompts(
-    language_model: Any, packs: Iterable[Packed], room: int
-) -> tuple[Tensor, _BatchCache, Tensor]:
-    """Each prompt's last state, its keys and values as one row of a batch, and its length."""
-    last, rows, caches, offset = [], [], [], 0
-    for pack in packs:
-        output = language_model.model(**pack.inputs(), use_cache=True)
-        last += [output.last_hidden_state[0, own[-1]] for own in pack.rows]
-        rows += [own + offset for own in pack.rows]
-        caches.append(output.cache)
-        offset += len(pack.embeddings)
-    lengths = torch.tensor(list(map(len, rows)), device=rows[0].device)
-    return torch.stack(last), _BatchCache(caches, rows, room), lengths

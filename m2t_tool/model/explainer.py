@@ -25,7 +25,7 @@ from m2t_tool.model.projector import Projector
 from m2t_tool.model.prompt import Prompt
 from m2t_tool.model.sequence_adapter import SequenceAdapter
 from m2t_tool.model.sequence_encoder import SequenceEncoder
-from m2t_tool.model.shared_prefix import Packed, pack_prompts
+from m2t_tool.model.shared_prefix import ATTENTION, Packed, pack_prompts
 from m2t_tool.model.splice import Marker, Piece, Splicer
 from m2t_tool.model.text_gate import TextGate
 from m2t_tool.variants.pair import ProteinPair
@@ -33,8 +33,6 @@ from m2t_tool.variants.pair import ProteinPair
 LORA_TARGETS = ["q_proj", "k_proj", "v_proj", "o_proj"]
 FEED_FORWARD_TARGETS = ["gate_proj", "up_proj", "down_proj"]
 MAX_ANSWER_TOKENS = 40
-# Attention over a pack is quadratic, so prompts are read a few at a time and then decoded together.
-PROMPTS_PER_PACK = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +69,9 @@ class Explainer(nn.Module):
         language_model = backbone_folder(architecture.language_model, model_folder)
         self.tokenizer = AutoTokenizer.from_pretrained(language_model)
         self.end: int = self.tokenizer.eos_token_id
-        self.language_model = AutoModelForCausalLM.from_pretrained(language_model, dtype=dtype)
+        self.language_model = AutoModelForCausalLM.from_pretrained(
+            language_model, dtype=dtype, attn_implementation=ATTENTION
+        )
         widely = FEED_FORWARD_TARGETS if recipe and recipe.lora_feed_forward else []
         _add_lora(self.language_model, LORA_TARGETS + widely, architecture)
         text_width = self.language_model.config.hidden_size
@@ -133,7 +133,7 @@ class Explainer(nn.Module):
     def forward(self, queries: Queries, answers: Sequence[list[int]]) -> list[Tensor]:
         """For each answer, the logits that predict its tokens."""
         pack = self.pack(queries, [answer[:-1] for answer in answers])
-        hidden = self.language_model.model(**pack.inputs(), use_cache=False).last_hidden_state[0]
+        hidden = pack.states(self.language_model)
         rows = [own[-len(answer) :] for own, answer in zip(pack.rows, answers, strict=True)]
         logits = self.language_model.lm_head(hidden.index_select(0, torch.cat(rows)))
         return list(logits.float().split(list(map(len, answers))))
@@ -141,15 +141,10 @@ class Explainer(nn.Module):
     @torch.no_grad()
     def stream(self, queries: Queries) -> Iterator[list[str]]:
         """All the answers so far, after each new token."""
-        order = sorted(range(len(queries)), key=lambda row: queries.prompts[row].context)
-        packs = (
-            self.pack(queries.select(order[first : first + PROMPTS_PER_PACK]))
-            for first in range(0, len(order), PROMPTS_PER_PACK)
-        )
-        answers: list[list[int]] = [[] for _ in order]
-        for step in decode(self.language_model, packs, self.end, self.answer_limit):
-            for place, token in step.items():
-                answers[order[place]].append(token)
+        answers: list[list[int]] = [[] for _ in queries.prompts]
+        for step in decode(self.language_model, self.pack(queries), self.end, self.answer_limit):
+            for row, token in step.items():
+                answers[row].append(token)
             texts = self.tokenizer.batch_decode(answers, skip_special_tokens=True)
             yield [text.strip() for text in texts]
 

@@ -50,9 +50,13 @@ def train_explainer(
     saved, is_first = model.saved, plan.stage == "function"
     if not any(sources):
         raise M2TError("the store holds none of the train rows; run 'm2t features' on them first")
-    subjects, lessons = (function_lessons if is_first else mutation_lessons)(model, store, sources)
+    subjects, lessons, drills = (function_lessons if is_first else mutation_lessons)(
+        model, store, sources
+    )
     if not lessons:
-        raise M2TError("no note states an effect that its protein's context supports")
+        raise M2TError(
+            "there is nothing to learn: give notes, questions, or labels of both classes"
+        )
     explainer, origins = starting_point(model, plan, lora_from, torch.float32)
     for name, parameter in explainer.language_model.named_parameters():
         if "lora_" not in name:
@@ -64,7 +68,7 @@ def train_explainer(
     )
     # An ablation may leave the wild type no tokens to align.
     if Ablation.MUTANT_ONLY not in saved.architecture.ablations:
-        align(explainer, subjects, lessons)
+        align(explainer, subjects, drills)
     batches = _batches(lessons, plan)
     losses = optimise(
         explainer,

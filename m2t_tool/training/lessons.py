@@ -1,7 +1,7 @@
 """What the explainer is taught: prompts as they will be in use, each with its answer."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -23,7 +23,7 @@ from m2t_tool.model.prompt import MECHANISM_QUESTION, Prompt, build_prompt, func
 from m2t_tool.model.windows import stand_ins
 from m2t_tool.reference.facts import Fact
 from m2t_tool.training.store import FeatureStore
-from m2t_tool.training.targets import TOLERATED, target_text
+from m2t_tool.training.teacher import Teacher
 from m2t_tool.variants.pair import INFRAME
 
 # Users' references may hold no context at all, and a FASTA file has none.
@@ -36,11 +36,19 @@ EFFECT_QUESTIONS = (
     "How does the change affect the protein's function?",
     "Why might it be harmful?",
 )
-# For each note, this many lessons of each other kind; with few notes, as if there were `LEAST`.
-SHARES = {"tolerated": 0.06, "pathogenicity": 0.15, "kind": 0.02, "disease": 0.1, "question": 0.4}
+# For each note, this many lessons of each kind; with few notes, as if there were `LEAST`.
+SHARES = {
+    "note": 0.45,
+    "effect": 0.2,
+    "pathogenicity": 0.13,
+    "kind": 0.025,
+    "disease": 0.08,
+    "question": 0.3,
+}
 LEAST = 1000
-# Greedy decoding gives the commonest text, so the vaguest notes would drown all that says more.
-MOST_ALIKE_NOTES = 40
+# Alignment is cheap, so it gets all the notes, and this many labelled changes for each.
+DRILLS_PER_NOTE = 4
+CHANGES_PER_STEP = 2048
 SHOWN_CLASS_ANSWERS = {
     VariantClass.LIKELY_BENIGN: clinvar_qa.verdict_answer(0),
     VariantClass.LIKELY_PATHOGENIC: clinvar_qa.verdict_answer(1),
@@ -60,6 +68,14 @@ class Lesson(NamedTuple):
     row: int
     prompt: Prompt
     answer: str
+
+
+class Course(NamedTuple):
+    """`drills` align the adapters; they are too many for the language model."""
+
+    subjects: "Subjects"
+    lessons: list[Lesson]
+    drills: list[Lesson]
 
 
 def is_held(example: Example, store: FeatureStore) -> bool:
@@ -134,9 +150,7 @@ def load_subjects(
     )
 
 
-def function_lessons(
-    model: Mutation2Text, store: FeatureStore, sources: Sources
-) -> tuple[Subjects, list[Lesson]]:
+def function_lessons(model: Mutation2Text, store: FeatureStore, sources: Sources) -> Course:
     """Stage one: from the protein's tokens alone, its function text and the answers about it."""
     asked = [example for example in sources.questions if example.is_protein]
     proteins = {
@@ -154,48 +168,62 @@ def function_lessons(
     subjects = load_subjects(model, store, examples)
     texts = [(FUNCTION_QUESTION, _first_words(function_text(one.facts))) for one in described]
     texts += [(example.row["question"], example.row["answer"]) for example in asked]
-    return subjects, [
+    lessons = [
         Lesson(row, subjects.prompt(row, question, with_context=False), answer)
         for row, (question, answer) in enumerate(texts)
     ]
+    return Course(subjects, lessons, lessons)
 
 
-def mutation_lessons(
-    model: Mutation2Text, store: FeatureStore, sources: Sources
-) -> tuple[Subjects, list[Lesson]]:
-    """Stage two: notes, ClinVarQA and questions."""
-    chance = Random(0)
-    counts = {kind: round(share * max(len(sources.notes), LEAST)) for kind, share in SHARES.items()}
+def mutation_lessons(model: Mutation2Text, store: FeatureStore, sources: Sources) -> Course:
+    """Stage two: mechanisms, ClinVarQA and questions."""
+    chance, unit = Random(0), max(len(sources.notes), LEAST)
+    counts = {kind: round(share * unit) for kind, share in SHARES.items()}
     on_proteins = [example for example in sources.questions if example.is_protein]
-    benign, pathogenic = (_spread(sources.labels, label, chance) for label in (0, 1))
+    benign, pathogenic = (
+        _spread([one for one in sources.labels if one.label == label], chance) for label in (0, 1)
+    )
     named = [example for example in pathogenic if clinvar_qa.diseases(example)]
     even = [example for both in zip(benign, pathogenic, strict=False) for example in both]
     drawn = {
-        "note": sources.notes,
-        "tolerated": benign[::-1][: counts["tolerated"]],
+        "note": _spread(sources.notes, chance),
+        "effect": even[: DRILLS_PER_NOTE * unit] if sources.notes else [],
         "pathogenicity": even[: counts["pathogenicity"]],
         "kind": _one_of_each_kind(even, counts["kind"]),
         "disease": named[: counts["disease"]] + benign[: counts["disease"] // 4],
         "question": [example for example in sources.questions if not example.is_protein]
         + chance.sample(on_proteins, min(len(on_proteins), counts["question"])),
     }
-    kinds = [kind for kind, examples in drawn.items() for _ in examples]
+    places = [(kind, rank) for kind, examples in drawn.items() for rank in range(len(examples))]
     subjects = load_subjects(model, store, [one for examples in drawn.values() for one in examples])
-    lessons = [_lesson(subjects, row, kind, chance) for row, kind in enumerate(kinds)]
-    alike = Counter(lesson.answer for lesson in lessons if kinds[lesson.row] == "note")
-    return subjects, [
+    drills = [_lesson(subjects, row, kind, chance) for row, (kind, _) in enumerate(places)]
+    if sources.notes:
+        changes = len(drawn["note"]) + len(drawn["effect"])
+        drills[:changes] = _with_mechanisms(subjects, drills[:changes], len(drawn["note"]))
+    lessons = [
         lesson
-        for lesson in lessons
-        if lesson.answer
-        and (
-            kinds[lesson.row] != "note" or chance.random() * alike[lesson.answer] < MOST_ALIKE_NOTES
-        )
+        for lesson, (kind, rank) in zip(drills, places, strict=True)
+        if kind not in ("note", "effect") or rank < counts[kind]
     ]
+    return Course(subjects, *([one for one in own if one.answer] for own in (lessons, drills)))
+
+
+def _with_mechanisms(subjects: Subjects, lessons: list[Lesson], notes: int) -> Iterator[Lesson]:
+    """The first lessons are on the notes' own changes, from which the teacher learns."""
+
+    def queries(own: list[Lesson]) -> Queries:
+        return subjects.queries([one.row for one in own], [one.prompt for one in own])
+
+    texts = [subjects.examples[one.row].row["text"] for one in lessons[:notes]]
+    teacher = Teacher(texts, queries(lessons[:notes]))
+    for first in range(0, len(lessons), CHANGES_PER_STEP):
+        step = lessons[first : first + CHANGES_PER_STEP]
+        for lesson, answer in zip(step, teacher.mechanisms(queries(step)), strict=True):
+            yield lesson._replace(answer=answer)
 
 
 _ASKERS: dict[str, Callable[[Example, Random], Asked | None]] = {
-    "note": lambda example, chance: (chance.choice(EFFECT_QUESTIONS), example.row["text"]),
-    "tolerated": lambda _, chance: (chance.choice(EFFECT_QUESTIONS), TOLERATED),
+    **dict.fromkeys(("note", "effect"), lambda _, chance: (chance.choice(EFFECT_QUESTIONS), "")),
     "pathogenicity": clinvar_qa.pathogenicity_question,
     "kind": clinvar_qa.kind_question,
     "disease": clinvar_qa.disease_question,
@@ -204,29 +232,24 @@ _ASKERS: dict[str, Callable[[Example, Random], Asked | None]] = {
 
 
 def _lesson(subjects: Subjects, row: int, kind: str, chance: Random) -> Lesson:
-    example, verdict = subjects.examples[row], subjects.verdicts[row]
+    example = subjects.examples[row]
     question, answer = _ASKERS[kind](example, chance) or ("", "")
     dropout = PROTEIN_CONTEXT_DROPOUT if example.is_protein else CONTEXT_DROPOUT
     # Without the class in its prompt, the text must find the verdict in the protein tokens.
     with_class = kind != "pathogenicity" or chance.random() < 1 / 3
     prompt = subjects.prompt(row, question, chance.random() >= dropout, with_class)
-    if kind == "note":
-        answer = target_text(answer, prompt)
-    elif kind == "tolerated" and verdict is not VariantClass.LIKELY_BENIGN:
-        answer = ""
-    elif kind == "pathogenicity" and prompt.verdict:
+    if kind == "pathogenicity" and prompt.verdict:
         answer = SHOWN_CLASS_ANSWERS[prompt.verdict]
     elif kind == "disease" and example.label and prompt.diseases:
         answer = f"{clinvar_qa.DISEASE_LEAD}{_closest(prompt.diseases, answer)}."
     return Lesson(row, prompt, answer)
 
 
-def _spread(labels: Sequence[Example], label: int, chance: Random) -> list[Example]:
-    """One class's labels in an order that takes one from each protein before a second from any."""
+def _spread(examples: Sequence[Example], chance: Random) -> list[Example]:
+    """In an order that takes one from each protein before a second from any."""
     by_protein = defaultdict(list)
-    for example in chance.sample(labels, len(labels)):
-        if example.label == label:
-            by_protein[example.pair.wild_type].append(example)
+    for example in chance.sample(examples, len(examples)):
+        by_protein[example.pair.wild_type].append(example)
     ranked = [(rank, one) for own in by_protein.values() for rank, one in enumerate(own)]
     return [example for _, example in sorted(ranked, key=lambda entry: entry[0])]
 

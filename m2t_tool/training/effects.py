@@ -1,0 +1,59 @@
+"""What a curator's note says was affected, and which way. By keyword, so these labels are model-made."""
+
+import re
+
+from m2t_tool.inference.guard import sentences
+
+ACTIVITY, LOCALIZATION = "activity", "proper localization"
+_GENE = r"(?-i:[A-Z][A-Z\d]{2,})"
+# In the words that a mechanism uses. A clause is about the first that it matches.
+FUNCTIONS = {
+    "DNA binding": r"DNA[- ]+binding|(bind\w*|affinity) (to |of |for )?(\S+ ){0,2}?(DNA|promoter)",
+    "channel activity": r"channel|currents?\b|conductance|gating",
+    "transport activity": r"transport(?! to| from)|uptake|efflux|antiport",
+    "transcriptional activity": r"transcription|transactivat|promoter|repress",
+    "enzyme activity": r"cataly|enzym|\wase\b[^,]*activit|\bk ?cat|\bKm\b|Vmax|autophospho|hydrolys",
+    "signaling": r"signal|cAMP|activation|responses? to",
+    "cell surface expression": r"surface|(plasma|cell) membrane",
+    LOCALIZATION: r"locali[sz]|traffick|retained in|retention|targeting|translocat",
+    "secretion": r"secret",
+    "protein stability": r"stabil|stable|degrad|abundance|expression|protein level|folding|misfold|half-life",
+    "interaction with partners": rf"interact|association with|dimer|oligomer|{_GENE}[- ]+binding"
+    rf"|(bind\w*|affinity) (to |with |for |of )?{_GENE}",
+    "binding to ligands": r"bind|affinity",
+    "phosphorylation": r"phosphorylat",
+    ACTIVITY: r"activ(e|it)|function",
+}
+DIRECTIONS = {
+    "none": r"\b(no|not|without) (\w+ ){0,2}?(effect|affect|change|alter|impair|differ|loss|reduc|decreas|aboli)\w*"
+    r"|\bnormal|unaffected",
+    "gain": r"increas|enhanc|gain|constitutiv|hyperactiv|higher|stronger",
+    "loss": r"aboli|abrogat|loss|los[te]|lack|reduc|decreas|impair|disrupt|inactiv|defect|deficien|unable|fail"
+    r"|diminish|destabili|unstable|prevent|block|\blow|residual|weak|\bno (\w+ ){0,2}(activity|binding)",
+}
+
+# Such an effect needs further changes.
+_OTHER_SITES = re.compile(r"[^.]*when associated with[^.]*\.?")
+
+
+def direction(text: str) -> str:
+    """Empty if it states none. The first harm stated outranks any "no effect"."""
+    rest = re.sub(DIRECTIONS["none"], "", text, flags=re.IGNORECASE)
+    found = [
+        (match.start(), name)
+        for name in ("loss", "gain")
+        if (match := re.search(DIRECTIONS[name], rest, re.IGNORECASE))
+    ]
+    return min(found)[1] if found else "none" if rest != text else ""
+
+
+def effects(note: str) -> dict[str, str]:
+    """Each function that the note speaks of, in its order, with the direction."""
+    found: dict[str, str] = {}
+    for sentence in sentences(_OTHER_SITES.sub("", note)):
+        for clause in sentence.split(" but "):
+            for function, pattern in FUNCTIONS.items():
+                if re.search(pattern, clause, re.IGNORECASE):
+                    found.setdefault(function, direction(clause))
+                    break
+    return found
