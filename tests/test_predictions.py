@@ -18,7 +18,7 @@ from m2t_tool.model.saved import EXPLAINER, SCORER, open_model
 from m2t_tool.reference.facts import Fact, FactType
 from m2t_tool.variants.finding import Finding, Flag
 from m2t_tool.variants.pair import Kind, ProteinPair, inframe_pair
-from m2t_tool.variants.sites import single_sites
+from m2t_tool.variants.sites import repeat_around, single_sites
 from m2t_tool.variants.status import Status
 from tests.conftest import random_protein, run
 
@@ -161,6 +161,43 @@ def test_evidence_names_only_what_is_hit_and_its_source(toy_model):
     assert set(with_context.facts) - set(without.facts) == {
         "At this site: kinase domain at 2-9 [UniProt P1]."
     }
+
+
+@pytest.mark.parametrize(
+    ("protein", "mutant", "repeat"),
+    [
+        ("MKAAAAAAGW", "MKAAAAGW", (2, 8)),
+        ("MKAAAAAAGW", "MKAAAAAAAAAGW", (2, 8)),
+        ("MKGPGPGPGW", "MKGPGPGPGPGW", (2, 9)),
+        ("MKAAAAAAGW", "MKAAAVAAAGW", None),
+        ("MKGPGPGPGW", "MKGPGGPGW", None),
+        ("MKAAAGW", "MKAAGW", None),
+        ("MKLVDEGW", "MGW", None),
+    ],
+)
+def test_repeat_is_one_that_loses_or_gains_whole_units(protein, mutant, repeat):
+    assert repeat_around(inframe_pair(protein, mutant)) == repeat
+
+
+def test_repeat_is_named_and_not_called_constrained(toy_model):
+    (found,) = predict(toy_model, [change(3, 2, "", "MKAAAAAAGW")], "evidence")
+    assert "a repeat (Ala3 to Ala8)" in found.explanation
+    assert "finds position" not in found.explanation
+
+
+def test_splice_site_gets_the_genes_facts_each_once(toy_model):
+    facts = (
+        Fact(FactType.LOSS_OF_FUNCTION, "it is needed", "ClinGen"),
+        Fact(FactType.DISEASE, "toy syndrome, autosomal dominant", "ClinGen"),
+        Fact(FactType.DISEASE, "toy syndrome, autosomal recessive", "ClinGen"),
+        Fact(FactType.DISEASE, "Toy syndrome", "Orphanet"),
+    )
+    finding = Finding(Status.SPLICE_SITE, consequence=("splice_donor_variant",), facts=facts)
+    assert predict(toy_model, [finding], "evidence")[0].facts[1:] == (
+        "Loss of function is harmful in this gene (it is needed [ClinGen]).",
+        "The gene is linked to: toy syndrome, autosomal dominant; "
+        "toy syndrome, autosomal recessive [ClinGen].",
+    )
 
 
 def test_text_is_generated_for_what_is_flagged_and_is_marked(toy_model, monkeypatch):

@@ -233,6 +233,7 @@ def test_nothing_invented_passes_the_guard(words, prompt):
     [
         ("Keratin, a disease gene", "Arg to His", "Loss of enzyme activity.", False),
         ("Keratin", "Arg to His in active site", "Loss of enzyme activity.", True),
+        ("Protease inhibitor, in anaphase", "Arg to His", "Loss of enzyme activity.", False),
         ("Toy kinase", "Arg to His", "Loss of transport activity.", False),
         ("Solute carrier", "Arg to His", "Loss of transport activity.", True),
         ("", "Arg to His", "Loss of DNA binding.", False),
@@ -275,9 +276,9 @@ def test_every_taught_mechanism_passes_the_guard(shares, gain, context, verdict)
 
 
 def test_mechanism_is_as_exact_as_its_prompt_allows():
-    shares = {"channel activity": 0.4, "activity": 0.2, "cell surface expression": 0.3}
+    shares = {"channel activity": 0.4, "activity": 0.2, "proper localization": 0.3}
     channel = MECHANISM._replace(context="A chloride channel")
-    assert mechanism(shares, 0, channel) == "Loss of channel activity and cell surface expression."
+    assert mechanism(shares, 0, channel) == "Loss of channel activity and proper localization."
     assert mechanism(shares, 0, MECHANISM) == "Loss of activity and proper localization."
     assert mechanism(shares, 0.3, channel) == "Altered channel activity, possibly increased."
     assert (

@@ -7,11 +7,11 @@ from math import exp
 from m2t_tool.inference.prediction import NEVER_BENIGN, Prediction, Site, probably_loses_function
 from m2t_tool.inference.strength import is_mitochondrial
 from m2t_tool.model.calibration import VariantClass
-from m2t_tool.reference.facts import Fact, FactType, of_type, overlapping
+from m2t_tool.reference.facts import Fact, FactType, disease_name, of_type, overlapping
 from m2t_tool.variants.finding import Finding, Flag
 from m2t_tool.variants.pair import STOP, TRUNCATING, Kind, ProteinPair
 from m2t_tool.variants.protein_names import residue_span
-from m2t_tool.variants.sites import single_sites
+from m2t_tool.variants.sites import repeat_around, single_sites
 from m2t_tool.variants.status import Status
 
 FACTS_LISTED = 3
@@ -43,6 +43,7 @@ FLAG_STATEMENTS = {
     Flag.NEVER_ALONE: "No carrier has this change without its neighbour, so the combined reading is what counts.",
     Flag.PHASE_UNKNOWN: "A neighbouring variant may lie on the same haplotype; the genotypes do not say.",
 }
+NULL_TERMS = frozenset({"splice_donor_variant", "splice_acceptor_variant", "start_lost"})
 DECAY_STATEMENTS = {
     True: "Nonsense-mediated decay is expected.",
     False: "The transcript is expected to escape nonsense-mediated decay.",
@@ -56,6 +57,7 @@ def evidence(finding: Finding, prediction: Prediction) -> tuple[str, ...]:
     statements = [
         *_change(finding),
         *_score(finding, prediction),
+        *_unscored_loss(finding),
         *_cautions(finding),
         *_features(finding),
         *_diseases(finding.facts),
@@ -82,6 +84,9 @@ def protein_evidence(protein: str, facts: Sequence[Fact]) -> tuple[str, ...]:
 def _change(finding: Finding) -> Iterator[str]:
     if finding.pair:
         yield from _edit(finding.pair)
+        if repeat := repeat_around(finding.pair):
+            span = residue_span(finding.pair.wild_type, *repeat).replace("_", " to ")
+            yield f"It changes the length of a repeat ({span}); the model knows little of repeats."
     elif finding.status is Status.SYNONYMOUS:
         yield "The protein is unchanged."
     elif finding.consequence == ("splice_region_variant",):
@@ -107,7 +112,7 @@ def _edit(pair: ProteinPair) -> Iterator[str]:
             verb = "Inserts" if pair.kind is Kind.INFRAME_INSERTION else "Duplicates"
             yield f"{verb} {_residues(new)} in frame, after residue {pair.start} of {length}."
         case Kind.MULTI_RESIDUE | Kind.INFRAME_DELINS:
-            yield f"Changes the stretch from {span} of {length}, in frame."
+            yield f"Replaces {_residues(len(pair.wt))} ({span}) of {length} with {new}, in frame."
             if (sites := len(single_sites(pair))) > 1:
                 yield f"Each of its {sites} sites was scored alone, and the score is the highest."
         case Kind.STOP_GAINED | Kind.FRAMESHIFT:
@@ -158,10 +163,12 @@ def _score(finding: Finding, prediction: Prediction) -> Iterator[str]:
         yield f"Score {prediction.short_score}: {verdict}{' (never called benign here)' if held_back else ''}."
         if prediction.evidence:
             code, _, strength = prediction.evidence.partition("_")
-            yield f"That meets {code} at ClinGen's level '{strength.replace('_', ' ')}'."
+            lead = "Even so, that" if prediction.verdict is VariantClass.UNCERTAIN else "That"
+            yield f"{lead} meets {code} at ClinGen's level '{strength.replace('_', ' ')}'."
         elif is_mitochondrial(pair.wild_type):
             yield "The score is calibrated on nuclear genes, so this mitochondrial one gets no PP3 or BP4."
-        if prediction.site and "U" not in pair.wt + pair.mt:
+        # An insertion replaces nothing, and a repeat is easy to predict without being constrained.
+        if prediction.site and pair.wt and "U" not in pair.wt + pair.mt and not repeat_around(pair):
             yield _fit(prediction.site)
         return
     reasons = of_type(finding.facts, FactType.LOSS_OF_FUNCTION)
@@ -173,6 +180,12 @@ def _score(finding: Finding, prediction: Prediction) -> Iterator[str]:
     else:
         yield f"Function is probably lost, but the reference has no record of whether that causes disease: {verdict}."
         yield "That is no evidence that the gene tolerates it."
+
+
+def _unscored_loss(finding: Finding) -> Iterator[str]:
+    reasons = of_type(finding.facts, FactType.LOSS_OF_FUNCTION)
+    if reasons and not NULL_TERMS.isdisjoint(finding.consequence):
+        yield f"Loss of function is harmful in this gene ({_listed(reasons)})."
 
 
 def _cautions(finding: Finding) -> Iterator[str]:
@@ -193,9 +206,11 @@ def _fit(site: Site) -> str:
     constraint = next(name for most, name in CONSTRAINT.items() if exp(site.entropy) < most)
     statement = f"The protein language model finds position {min(pair.pos, len(pair.wild_type))} {constraint}"
     if pair.kind is not Kind.MISSENSE:
-        return f"{statement}."
+        return f"{statement}, as far as substitutions go."
+    if site.likelihood_ratio > 1:
+        return f"{statement}, and the new residue likelier there than the old."
     if site.likelihood_ratio > -1:
-        return f"{statement}, and the new residue at least about as likely there as the old."
+        return f"{statement}, and the new residue about as likely there as the old."
     times = int(float(f"{exp(-site.likelihood_ratio):.1g}"))
     return f"{statement}, and the new residue about {times:,} times less likely there than the old."
 
@@ -206,13 +221,19 @@ def _features(finding: Finding) -> Iterator[str]:
         return
     hit = [fact for site in single_sites(pair) for fact in overlapping(finding.facts, *site.site)]
     if pair.kind in TRUNCATING:
-        hit.sort(key=lambda fact: fact.type is not FactType.DOMAIN)
+        hit.sort(key=lambda fact: (fact.type is not FactType.DOMAIN, fact.start))
     if hit:
         yield f"{'Lost, wholly or in part' if pair.kind in TRUNCATING else 'At this site'}: {_listed(hit)}."
 
 
 def _diseases(facts: Sequence[Fact]) -> Iterator[str]:
-    if diseases := of_type(facts, FactType.DISEASE):
+    """A disease that a second source also names is listed once."""
+    by_name: dict[str, Fact] = {}
+    for fact in of_type(facts, FactType.DISEASE):
+        name = disease_name(fact.value).lower()
+        if by_name.setdefault(name, fact).source == fact.source:
+            by_name[fact.value.lower()] = fact
+    if diseases := list(by_name.values()):
         yield f"The gene is linked to: {_listed(diseases, DISEASES_LISTED)}."
 
 

@@ -13,17 +13,17 @@ slight slightly mild moderate moderately greatly dramatically drastically almost
 activation active binding bind binds affinity interaction interact ability
 stability folding expression level levels abundance degradation localization trafficking processing
 efficiency substrate ligand ligands partner partners impairment some only both also toward towards rate
-capacity possibly proper cell plasma membrane intracellular subcellular localize secretion
+capacity possibly proper cell surface plasma membrane intracellular subcellular localize secretion
 maturation assembly formation complex ubiquitination sumoylation glycosylation acetylation cleavage
 dimerization homodimerization oligomerization signaling
 """
 
 # These say what kind of protein or site it is, so the prompt must show that: words, and their cue.
 IMPLIED = {
-    "enzyme enzymatic catalytic catalytically": r"\w\w(?<!dise|rele|ecre|ncre)ases?\b|enzym|cataly|active site|P450",
+    "enzyme enzymatic catalytic catalytically": r"enzym|cataly|active site|P450"
+    r"|\w\w(?<!dise|rele|ecre|ncre)(?<!ph)ases?\b(?![- ](inhibit|regulat|activat|bind|interact|associat|anchor))",
     "transport uptake": r"transport|carrier|pump|exchanger|porter",
     "dna transcriptional transactivation": r"transcription|homeo(box|domain)|zinc finger|nuclear receptor",
-    "surface": r"transmembrane|receptor|channel|transporter|carrier",
     "phosphorylation autophosphorylation": r"kinase|(Ser|Thr|Tyr) to ",
 }
 
@@ -38,6 +38,6 @@ kinase phosphatase protease peptidase endopeptidase hydrolase hydrolysis transfe
 dehydrogenase reductase oxidase monooxygenase ligase lyase isomerase synthase helicase nuclease gtpase
 methyltransferase acyltransferase glycosyltransferase transporter transmembrane channel ion receptor
 transcription factor activator repressor coactivator corepressor regulator inhibitor adaptor
-enzyme catalytic transport surface hormone cytokine growth structural molecule molecular motor
+enzyme catalytic transport hormone cytokine growth structural molecule molecular motor
 dna rna metabolism metabolic coupled g
 """

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from m2t_tool.model.calibration import VariantClass
-from m2t_tool.reference.facts import Fact, FactType, of_type, overlapping
+from m2t_tool.reference.facts import Fact, FactType, disease_name, of_type, overlapping
 from m2t_tool.variants.pair import Kind, ProteinPair
 from m2t_tool.variants.protein_names import spelled
 
@@ -23,9 +23,6 @@ _DISEASE_CLAUSE = re.compile(
     r"[^.:;]*(syndrome|disease|disorder|cancer|deficiency|tumou?r"
     r"|[a-z]{3}(oma|pathy|emia)\b|mutations|associated with)[^.:;]*[.:;]?",
     re.IGNORECASE,
-)
-_QUALIFIER = re.compile(
-    r", (autosomal \w+|X-linked|semidominant|mitochondrial)$| \(susceptibility\)$"
 )
 
 
@@ -62,7 +59,7 @@ def build_prompt(
 ) -> Prompt:
     """Positions are left out, and diseases unless asked for: the model would repeat them out of place."""
     known = of_type(facts, FactType.DISEASE) if ON_DISEASE.search(question) else []
-    names = dict.fromkeys(_QUALIFIER.sub("", fact.value)[:CONTEXT_CHARACTERS] for fact in known)
+    names = dict.fromkeys(disease_name(fact.value)[:CONTEXT_CHARACTERS] for fact in known)
     change = _change(pair, facts) if pair else ""
     return Prompt(_context(facts), change, verdict, tuple(names)[:DISEASES_NAMED], question)
 

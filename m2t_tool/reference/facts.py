@@ -1,5 +1,6 @@
 """Sourced facts about a protein and its gene: the context that explanations draw on."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -19,6 +20,9 @@ class FactType(StrEnum):
 
 
 POSITIONAL = frozenset({FactType.DOMAIN, FactType.REGION, FactType.SITE, FactType.PTM})
+_QUALIFIER = re.compile(
+    r", (autosomal \w+|X-linked|semidominant|mitochondrial)$| \(susceptibility\)$"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +50,11 @@ class Entry:
     facts: list[Fact] = field(default_factory=list)
     sequence: str = ""
     names: list[str] = field(default_factory=list)
+
+
+def disease_name(value: str) -> str:
+    """Without the inheritance that its source may add."""
+    return _QUALIFIER.sub("", value)
 
 
 def of_type(facts: Iterable[Fact], *types: FactType) -> list[Fact]:

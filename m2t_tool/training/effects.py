@@ -4,7 +4,7 @@ import re
 
 from m2t_tool.inference.guard import sentences
 
-ACTIVITY, LOCALIZATION = "activity", "proper localization"
+ACTIVITY = "activity"
 _GENE = r"(?-i:[A-Z][A-Z\d]{2,})"
 # In the words that a mechanism uses. A clause is about the first that it matches.
 FUNCTIONS = {
@@ -14,8 +14,7 @@ FUNCTIONS = {
     "transcriptional activity": r"transcription|transactivat|promoter|repress",
     "enzyme activity": r"cataly|enzym|\wase\b[^,]*activit|\bk ?cat|\bKm\b|Vmax|autophospho|hydrolys",
     "signaling": r"signal|cAMP|activation|responses? to",
-    "cell surface expression": r"surface|(plasma|cell) membrane",
-    LOCALIZATION: r"locali[sz]|traffick|retained in|retention|targeting|translocat",
+    "proper localization": r"locali[sz]|traffick|surface|(plasma|cell) membrane|retention|translocat",
     "secretion": r"secret",
     "protein stability": r"stabil|stable|degrad|abundance|expression|protein level|folding|misfold|half-life",
     "interaction with partners": rf"interact|association with|dimer|oligomer|{_GENE}[- ]+binding"

@@ -41,7 +41,7 @@ SHARES = {
     "note": 0.45,
     "effect": 0.2,
     "pathogenicity": 0.13,
-    "kind": 0.025,
+    "kind": 0.02,
     "disease": 0.08,
     "question": 0.3,
 }
@@ -189,7 +189,7 @@ def mutation_lessons(model: Mutation2Text, store: FeatureStore, sources: Sources
         "note": _spread(sources.notes, chance),
         "effect": even[: DRILLS_PER_NOTE * unit] if sources.notes else [],
         "pathogenicity": even[: counts["pathogenicity"]],
-        "kind": _one_of_each_kind(even, counts["kind"]),
+        "kind": even[-counts["kind"] :] + _one_of_each_kind(even, counts["kind"]),
         "disease": named[: counts["disease"]] + benign[: counts["disease"] // 4],
         "question": [example for example in sources.questions if not example.is_protein]
         + chance.sample(on_proteins, min(len(on_proteins), counts["question"])),

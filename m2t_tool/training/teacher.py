@@ -21,7 +21,7 @@ from m2t_tool.inference.guard import sayable_words, words
 from m2t_tool.model.calibration import VariantClass
 from m2t_tool.model.explainer import Queries
 from m2t_tool.model.prompt import Prompt
-from m2t_tool.training.effects import ACTIVITY, FUNCTIONS, LOCALIZATION, effects
+from m2t_tool.training.effects import ACTIVITY, FUNCTIONS, effects
 
 # All chosen on held-out clusters of the train and valid notes.
 PENALTY = 20.0
@@ -29,15 +29,12 @@ PENALTY = 20.0
 SECOND_SHARE = 0.18
 GAIN_CHANCE = 0.2
 # A note that says only "activity" is also some evidence for the protein's own kind of it.
-VAGUE_WEIGHT = 0.5
+VAGUE_WEIGHT = 0.6
 WORD_BUCKETS = 2048
 
 ACTIVITIES = [name for name in FUNCTIONS if name.endswith(ACTIVITY)]
 # What is said when the prompt does not support a function's own words.
-VAGUER = dict.fromkeys(ACTIVITIES, ACTIVITY) | {
-    "DNA binding": "binding to ligands",
-    "cell surface expression": LOCALIZATION,
-}
+VAGUER = dict.fromkeys(ACTIVITIES, ACTIVITY) | {"DNA binding": "binding to ligands"}
 
 
 class Teacher:
@@ -87,10 +84,11 @@ def mechanism(shares: dict[str, float], gain: float, prompt: Prompt) -> str:
     sayable[activity] = sum(activities.values())
     first, second, *_ = sorted(sayable, key=lambda name: -sayable[name])
     if prompt.verdict is VariantClass.LIKELY_BENIGN:
-        return f"No effect on {first}."
+        return f"No effect on {' or '.join(dict.fromkeys([activity, first]))}."
     if gain > GAIN_CHANCE:
         return f"Altered {activity}, possibly increased."
-    return f"Loss of {first}{f' and {second}' if sayable[second] > SECOND_SHARE else ''}."
+    named = [first, second] if sayable[second] > SECOND_SHARE else [first]
+    return f"Loss of {' and '.join(sorted(named, key=lambda name: name != activity))}."
 
 
 def _is_gain(stated: dict[str, str]) -> bool:

@@ -1,7 +1,10 @@
-"""Split a change at several sites into the single edits that the scorer was trained on."""
+"""The sites of a change: the single edits that the scorer was trained on, and the repeat around one."""
 
 from m2t_tool.reference.context import aligned_positions
-from m2t_tool.variants.pair import Kind, ProteinPair, inframe_pair
+from m2t_tool.variants.pair import Kind, ProteinPair, inframe_pair, shared_prefix, shared_suffix
+
+# So short a run, or a mere pair of copies, is found anywhere by chance.
+SHORTEST_REPEAT, FEWEST_COPIES = 5, 3
 
 
 def single_sites(pair: ProteinPair) -> list[ProteinPair]:
@@ -16,6 +19,18 @@ def single_sites(pair: ProteinPair) -> list[ProteinPair]:
         sites += _edits(pair.wild_type, pair.start + done, old, new)
         done, new_done = position, new_position
     return sites
+
+
+def repeat_around(pair: ProteinPair) -> tuple[int, int] | None:
+    """The start and end of the tandem repeat that loses or gains whole units, if there is one."""
+    if pair.kind not in (Kind.INFRAME_DELETION, Kind.INFRAME_DUPLICATION):
+        return None
+    protein, residues = pair.wild_type, pair.wt or pair.mt
+    unit = (residues * 2).find(residues, 1)
+    first = pair.end - unit
+    start = first - shared_suffix(protein[:first], protein[: pair.end])
+    end = pair.end + shared_prefix(protein[first:], protein[pair.end :])
+    return (start, end) if end - start >= max(SHORTEST_REPEAT, FEWEST_COPIES * unit) else None
 
 
 def _edits(protein: str, start: int, old: str, new: str) -> list[ProteinPair]:
