@@ -2,13 +2,15 @@ import io
 import json
 
 import pytest
+import torch
 
 from m2t_tool.inference.runner import Runner
+from m2t_tool.model.explainer import Explainer
 from tests.conftest import random_protein, run
 from tests.genes import read_rows
 
-TEXT = "It is in the nucleus. It binds BRCA2. It is a soluble protein."
-SHOWN = "It is in the nucleus. It is a soluble protein."
+TEXT = "It is a protein. It binds BRCA2. It has a ligand."
+SHOWN = "It is a protein. It has a ligand."
 
 
 @pytest.fixture
@@ -126,3 +128,21 @@ def test_bad_input_names_its_cause(tmp_path, ask, fails):
     assert "amino_seq" in fails(*ask, "--questions", tmp_path / "q.json")
     assert "'1'" in fails(*ask, "--fasta", tmp_path / "p.fa", "Why?")
     assert "give the question" in fails(*ask, "--protein", "OTC", "-o", tmp_path / "out.tsv")
+
+
+def test_steps_of_generation_shrink_to_fit_memory(tmp_path, ask, fails, monkeypatch):
+    sizes, most = [], 2
+
+    def limited(explainer, queries):
+        sizes.append(len(queries))
+        if len(queries) > most:
+            raise torch.OutOfMemoryError
+        return [SHOWN] * len(queries)
+
+    monkeypatch.setattr(Explainer, "generate", limited)
+    (tmp_path / "q.csv").write_text("gene,question\n" + "".join(f"OTC,{n}?\n" for n in range(5)))
+    run(*ask, "--questions", tmp_path / "q.csv", "-o", tmp_path / "out.tsv")
+    assert sizes == [5, 2, 2, 1]
+    assert [row["generated_answer"] for row in read_rows(tmp_path / "out.tsv")] == [SHOWN] * 5
+    most = 0
+    assert "too little free memory" in fails(*ask, "--questions", tmp_path / "q.csv")

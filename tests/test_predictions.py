@@ -9,7 +9,8 @@ import pytest
 
 from m2t_tool.errors import M2TError
 from m2t_tool.inference.cache import Cache
-from m2t_tool.inference.prediction import classify
+from m2t_tool.inference.evidence import evidence
+from m2t_tool.inference.prediction import Prediction, classify
 from m2t_tool.inference.predictor import Predictor
 from m2t_tool.inference.runner import Runner
 from m2t_tool.inference.strength import strength
@@ -169,6 +170,7 @@ def test_evidence_names_only_what_is_hit_and_its_source(toy_model):
         ("MKAAAAAAGW", "MKAAAAGW", (2, 8)),
         ("MKAAAAAAGW", "MKAAAAAAAAAGW", (2, 8)),
         ("MKGPGPGPGW", "MKGPGPGPGPGW", (2, 9)),
+        ("MKQQQQQGW", f"MK{'Q' * 30}GW", (2, 7)),
         ("MKAAAAAAGW", "MKAAAVAAAGW", None),
         ("MKGPGPGPGW", "MKGPGGPGW", None),
         ("MKAAAGW", "MKAAGW", None),
@@ -185,6 +187,26 @@ def test_repeat_is_named_and_not_called_constrained(toy_model):
     assert "finds position" not in found.explanation
 
 
+@pytest.mark.parametrize("added", [1, 7, 30])
+def test_longer_repeat_is_never_benign(added):
+    finding, calibration = change(3, 0, "A" * added, "MKAAAAAAGW"), open_model("base").calibration
+    assert classify(finding, 0.01, calibration) is VariantClass.UNCERTAIN
+    assert strength(finding, [finding.pair], 0.01, calibration) == ""
+
+
+def test_sites_far_apart_are_named_one_by_one(toy_model):
+    (found,) = predict(toy_model, [change(1, 7, "PLVDEGY", "MKLVDEGWS")], "evidence")
+    assert found.facts[0] == "Changes 2 sites of 9 residues, in frame: Lys2Pro, Trp8Tyr."
+
+
+@pytest.mark.parametrize(("mode", "is_warned"), [("recessive", False), ("dominant", True)])
+def test_gain_of_function_is_left_open_outside_recessive_genes(mode, is_warned):
+    facts = (Fact(FactType.DISEASE, f"toy syndrome, autosomal {mode}", "ClinGen"),)
+    prediction = Prediction(Status.SCORED, 0.9, VariantClass.LIKELY_PATHOGENIC)
+    statements = evidence(change(1, 1, "W", facts=facts), prediction)
+    assert any("from a gain" in one for one in statements) == is_warned
+
+
 def test_splice_site_gets_the_genes_facts_each_once(toy_model):
     facts = (
         Fact(FactType.LOSS_OF_FUNCTION, "it is needed", "ClinGen"),
@@ -194,7 +216,7 @@ def test_splice_site_gets_the_genes_facts_each_once(toy_model):
     )
     finding = Finding(Status.SPLICE_SITE, consequence=("splice_donor_variant",), facts=facts)
     assert predict(toy_model, [finding], "evidence")[0].facts[1:] == (
-        "Loss of function is harmful in this gene (it is needed [ClinGen]).",
+        "If function is lost, that is probably harmful in this gene (it is needed [ClinGen]).",
         "The gene is linked to: toy syndrome, autosomal dominant; "
         "toy syndrome, autosomal recessive [ClinGen].",
     )

@@ -11,8 +11,8 @@ from m2t_tool.datasets.examples import Corpus
 from m2t_tool.errors import M2TError
 from m2t_tool.evaluation.grounding import Names, contradicts
 from m2t_tool.evaluation.language import balanced_accuracy, function_accuracy, overlap
-from m2t_tool.inference.guard import OTHER_DISEASES, guarded
-from m2t_tool.inference.vocabulary import OF_ANSWERS, OF_EFFECTS
+from m2t_tool.inference.guard import ONLY_DISEASE, OTHER_DISEASES, guarded
+from m2t_tool.inference.vocabulary import OF_ANSWERS, OF_EFFECTS, OF_PROTEINS
 from m2t_tool.model.calibration import VariantClass
 from m2t_tool.model.explainer import MAX_ANSWER_TOKENS
 from m2t_tool.model.hardware import set_up
@@ -187,6 +187,10 @@ def test_guard_on_mechanisms(text, verdict, shown):
         ("Lack of effect on activity.", PATHOGENIC, False),
         ("Disease is not expected.", PATHOGENIC, False),
         ("The protein is functional.", PATHOGENIC, False),
+        ("It is in the nucleus.", PATHOGENIC, False),
+        ("Loss of DNA binding.", PATHOGENIC, False),
+        ("It has wild type activity.", PATHOGENIC, False),
+        ("It has only slight activity.", BENIGN, False),
         ("No.", PATHOGENIC, False),
         ("It may be linked to mild toy syndrome type a.", PATHOGENIC, False),
         ("It is a missense change.", BENIGN, True),
@@ -194,12 +198,24 @@ def test_guard_on_mechanisms(text, verdict, shown):
     ],
 )
 def test_guard_on_answers(text, verdict, is_shown):
-    assert guarded(text, QUESTION._replace(verdict=verdict)) == (text if is_shown else "")
+    prompt = QUESTION._replace(verdict=verdict, change=QUESTION.change if verdict else "")
+    assert guarded(text, prompt).removesuffix(f" {ONLY_DISEASE}") == (text if is_shown else "")
 
 
 @pytest.mark.parametrize("question", ["Does it harm splicing?", "Is it recessive?", "Where is it?"])
 def test_class_is_no_answer_to_another_question(question):
     assert guarded("It is likely pathogenic.", QUESTION._replace(question=question)) == ""
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "verdict"),
+    [
+        ("Is it a gain of function?", "Loss of activity.", PATHOGENIC),
+        ("Will my child be healthy?", "No disease is expected.", BENIGN),
+    ],
+)
+def test_what_the_model_cannot_know_gets_no_answer(question, text, verdict):
+    assert guarded(text, QUESTION._replace(question=question, verdict=verdict)) == ""
 
 
 def test_one_disease_among_several_is_not_given_as_the_only_one():
@@ -219,8 +235,11 @@ STRANGERS = ["BRCA2", "SH2 domain", "gout", "Arg175", "R175H", "Trp", "Marfan sy
 
 
 @given(
-    st.lists(st.sampled_from([*(OF_EFFECTS + OF_ANSWERS).split(), *STRANGERS * 5]), max_size=4),
-    st.sampled_from([MECHANISM, QUESTION]),
+    st.lists(
+        st.sampled_from([*(OF_EFFECTS + OF_ANSWERS + OF_PROTEINS).split(), *STRANGERS * 5]),
+        max_size=4,
+    ),
+    st.sampled_from([MECHANISM, QUESTION, QUESTION._replace(change="", verdict=None)]),
 )
 def test_nothing_invented_passes_the_guard(words, prompt):
     text = f"Reduced {' '.join(words)}."
@@ -235,6 +254,9 @@ def test_nothing_invented_passes_the_guard(words, prompt):
         ("Keratin", "Arg to His in active site", "Loss of enzyme activity.", True),
         ("Protease inhibitor, in anaphase", "Arg to His", "Loss of enzyme activity.", False),
         ("Toy kinase", "Arg to His", "Loss of transport activity.", False),
+        ("Ephrin-B1: a ligand of tyrosine kinase", "Arg to His", "Loss of enzyme activity.", False),
+        ("Neuroligin", "Arg to His in COesterase domain", "Loss of enzyme activity.", False),
+        ("Has two transcript variants", "Arg to His", "Loss of transcriptional activity.", False),
         ("Solute carrier", "Arg to His", "Loss of transport activity.", True),
         ("", "Arg to His", "Loss of DNA binding.", False),
         ("", "Arg to His", "Loss of phosphorylation.", False),
@@ -257,6 +279,13 @@ def test_kind_of_protein_is_not_invented(context, change, text, is_shown):
         ),
         ("Loss of activity; when associated with A-193.", {}),
         ("found in a patient with Toy syndrome", {}),
+        ("No increase in activity", {"activity": "none"}),
+        ("decrease in activity against urea", {"activity": "loss"}),
+        ("Increased Km and reduced activity", {"enzyme activity": "", "activity": "loss"}),
+        (
+            "No effect on folding and DNA binding, abolishes signaling",
+            {"protein stability": "none", "DNA binding": "none", "signaling": "loss"},
+        ),
     ],
 )
 def test_effects_of_a_note(note, stated):

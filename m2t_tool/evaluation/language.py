@@ -56,7 +56,7 @@ def function_accuracy(references: Sequence[Sequence[str]], texts: Sequence[str])
         return [ACTIVITY if name.endswith(ACTIVITY) else name for name in effects(text)]
 
     hits = [
-        any(name in truth for name in named(text.partition(" and ")[0])[:1])
+        any(name in truth for name in named(text)[:1])
         for own, text in zip(references, texts, strict=True)
         if (truth := named(own[0]))
     ]

@@ -179,8 +179,9 @@ class TextEvaluation:
         for row, prompt, text in zip(rows, prompts, texts, strict=True):
             shown, facts = guarded(text, prompt), subjects.examples[row].facts
             counts["with_text"] += bool(shown)
-            counts["delivered_contradicts"] += contradicts(shown, prompt.verdict)
-            for stage, own in (("generated", text), ("delivered", shown)):
+            # The caveat is the guard's to add, so the model is not faulted for lacking it.
+            for stage, own in (("generated", f"{IF_DAMAGING} {text}"), ("delivered", shown)):
+                counts[f"{stage}_contradicts"] += contradicts(own, prompt.verdict)
                 counts[f"{stage}_invents"] += bool(self._names.invented(own, facts, prompt.change))
         kept = [
             may_say(one, prompt)

@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import exp
 
-from m2t_tool.inference.prediction import NEVER_BENIGN, Prediction, Site, probably_loses_function
+from m2t_tool.inference.prediction import Prediction, Site, is_never_benign, probably_loses_function
 from m2t_tool.inference.strength import is_mitochondrial
 from m2t_tool.model.calibration import VariantClass
 from m2t_tool.reference.facts import Fact, FactType, disease_name, of_type, overlapping
 from m2t_tool.variants.finding import Finding, Flag
 from m2t_tool.variants.pair import STOP, TRUNCATING, Kind, ProteinPair
-from m2t_tool.variants.protein_names import residue_span
+from m2t_tool.variants.protein_names import protein_name, residue_span
 from m2t_tool.variants.sites import repeat_around, single_sites
 from m2t_tool.variants.status import Status
 
 FACTS_LISTED = 3
+SITES_LISTED = 5
 # Sources do not put a gene's main disease first.
 DISEASES_LISTED = 8
 RESIDUE_NAMES = {
@@ -86,13 +87,17 @@ def _change(finding: Finding) -> Iterator[str]:
         yield from _edit(finding.pair)
         if repeat := repeat_around(finding.pair):
             span = residue_span(finding.pair.wild_type, *repeat).replace("_", " to ")
-            yield f"It changes the length of a repeat ({span}); the model knows little of repeats."
+            yield (
+                f"It shortens a repeat ({span})."
+                if finding.pair.wt
+                else f"It lengthens a repeat ({span}); the model does not see the harm that this can do."
+            )
     elif finding.status is Status.SYNONYMOUS:
         yield "The protein is unchanged."
     elif finding.consequence == ("splice_region_variant",):
         yield "It repeats or removes sequence at a splice site; a copy of the site remains, but splicing may change."
     elif finding.status is Status.SPLICE_SITE:
-        yield "It changes a canonical splice site. Splicing is probably disrupted, so no protein is predicted."
+        yield "It probably disrupts splicing at a canonical site. The effect on the protein is unknown."
     elif finding.note:
         yield f"Not scored: {finding.note}."
 
@@ -112,9 +117,15 @@ def _edit(pair: ProteinPair) -> Iterator[str]:
             verb = "Inserts" if pair.kind is Kind.INFRAME_INSERTION else "Duplicates"
             yield f"{verb} {_residues(new)} in frame, after residue {pair.start} of {length}."
         case Kind.MULTI_RESIDUE | Kind.INFRAME_DELINS:
-            yield f"Replaces {_residues(len(pair.wt))} ({span}) of {length} with {new}, in frame."
-            if (sites := len(single_sites(pair))) > 1:
-                yield f"Each of its {sites} sites was scored alone, and the score is the highest."
+            if len(sites := single_sites(pair)) > 1:
+                names = ", ".join(
+                    protein_name(site).removeprefix("p.") for site in sites[:SITES_LISTED]
+                )
+                more = " and more" if sites[SITES_LISTED:] else ""
+                yield f"Changes {len(sites)} sites of {_residues(length)}, in frame: {names}{more}."
+                yield "Each was scored alone, and the score is the highest."
+            else:
+                yield f"Replaces {_residues(len(pair.wt))} ({span}) of {length} with {new}, in frame."
         case Kind.STOP_GAINED | Kind.FRAMESHIFT:
             cause = (
                 "Shifts the reading frame" if pair.kind is Kind.FRAMESHIFT else "Ends the protein"
@@ -157,26 +168,28 @@ def _score(finding: Finding, prediction: Prediction) -> Iterator[str]:
         yield f"Alone it would score {prediction.short_score}."
         return
     if pair.kind not in TRUNCATING:
-        held_back = prediction.verdict is VariantClass.UNCERTAIN and NEVER_BENIGN.intersection(
-            finding.flags
-        )
+        held_back = prediction.verdict is VariantClass.UNCERTAIN and is_never_benign(finding)
         yield f"Score {prediction.short_score}: {verdict}{' (never called benign here)' if held_back else ''}."
         if prediction.evidence:
             code, _, strength = prediction.evidence.partition("_")
             lead = "Even so, that" if prediction.verdict is VariantClass.UNCERTAIN else "That"
-            yield f"{lead} meets {code} at ClinGen's level '{strength.replace('_', ' ')}'."
+            yield f"{lead} meets {code} at ClinGen's {strength.replace('_points', '-point')} strength."
         elif is_mitochondrial(pair.wild_type):
             yield "The score is calibrated on nuclear genes, so this mitochondrial one gets no PP3 or BP4."
         # An insertion replaces nothing, and a repeat is easy to predict without being constrained.
         if prediction.site and pair.wt and "U" not in pair.wt + pair.mt and not repeat_around(pair):
             yield _fit(prediction.site)
+        if prediction.verdict is not VariantClass.LIKELY_BENIGN and not _is_recessive(
+            finding.facts
+        ):
+            yield "The model cannot reliably tell a loss of function from a gain."
         return
     reasons = of_type(finding.facts, FactType.LOSS_OF_FUNCTION)
     if not probably_loses_function(pair):
         lead = "Most" if pair.nmd is False else "If the transcript escapes decay, most"
         yield f"{lead} of the protein remains, and may work: {verdict}."
     elif reasons:
-        yield f"Function is probably lost, and that is harmful in this gene ({_listed(reasons)}): {verdict}."
+        yield f"Function is probably lost, and that is likely harmful in this gene ({_listed(reasons)}): {verdict}."
     else:
         yield f"Function is probably lost, but the reference has no record of whether that causes disease: {verdict}."
         yield "That is no evidence that the gene tolerates it."
@@ -185,7 +198,7 @@ def _score(finding: Finding, prediction: Prediction) -> Iterator[str]:
 def _unscored_loss(finding: Finding) -> Iterator[str]:
     reasons = of_type(finding.facts, FactType.LOSS_OF_FUNCTION)
     if reasons and not NULL_TERMS.isdisjoint(finding.consequence):
-        yield f"Loss of function is harmful in this gene ({_listed(reasons)})."
+        yield f"If function is lost, that is probably harmful in this gene ({_listed(reasons)})."
 
 
 def _cautions(finding: Finding) -> Iterator[str]:
@@ -228,13 +241,20 @@ def _features(finding: Finding) -> Iterator[str]:
 
 def _diseases(facts: Sequence[Fact]) -> Iterator[str]:
     """A disease that a second source also names is listed once."""
-    by_name: dict[str, Fact] = {}
-    for fact in of_type(facts, FactType.DISEASE):
-        name = disease_name(fact.value).lower()
-        if by_name.setdefault(name, fact).source == fact.source:
-            by_name[fact.value.lower()] = fact
-    if diseases := list(by_name.values()):
+    known = of_type(facts, FactType.DISEASE)
+    with_mode = {name.lower() for fact in known if (name := disease_name(fact.value)) != fact.value}
+    distinct: dict[str, Fact] = {}
+    for fact in known:
+        distinct.setdefault(fact.value.lower(), fact)
+    if diseases := [fact for value, fact in distinct.items() if value not in with_mode]:
         yield f"The gene is linked to: {_listed(diseases, DISEASES_LISTED)}."
+
+
+def _is_recessive(facts: Sequence[Fact]) -> bool:
+    """Whether every stated inheritance is; a gain of function is then unlikely."""
+    values = [fact.value for fact in of_type(facts, FactType.DISEASE)]
+    stated = [value for value in values if disease_name(value) != value]
+    return bool(stated) and all(value.endswith("recessive") for value in stated)
 
 
 def _listed(facts: Sequence[Fact], most: int = FACTS_LISTED) -> str:

@@ -6,9 +6,9 @@ of a sentence must be general language about protein function, or stand in the p
 
 import re
 
-from m2t_tool.inference.vocabulary import IMPLIED, OF_ANSWERS, OF_EFFECTS
+from m2t_tool.inference.vocabulary import IMPLIED, OF_ANSWERS, OF_EFFECTS, OF_PROTEINS
 from m2t_tool.model.calibration import VariantClass
-from m2t_tool.model.prompt import MECHANISM_QUESTION, Prompt
+from m2t_tool.model.prompt import MECHANISM_QUESTION, ON_DISEASE, Prompt
 
 _HARM_STEMS = (
     "abolish|abrogat|loss|lost|lack|reduc(?!tase)|decreas|impair|disrupt|inactiv|increas|enhanc|gain|defect"
@@ -16,11 +16,12 @@ _HARM_STEMS = (
     "|constitutiv|deficien|degrad"
 )
 HARM = re.compile(
-    rf"\b(no (\w+ ){{0,2}}(activity|binding|expression)|{_HARM_STEMS}|residual)", re.IGNORECASE
+    rf"\b(no (\w+ ){{0,2}}(activity|binding|expression)|{_HARM_STEMS}|residual|(slight|some|partial) activity)",
+    re.IGNORECASE,
 )
 NO_HARM = re.compile(
     rf"\b((no|not|without|lack of) (\w+ ){{0,2}}?(effect|change|disease|{_HARM_STEMS})\w*"
-    r"|normal|unaffected|retains|is (fully |still )?(functional|active))",
+    r"|normal|unaffected|retains|(has|with) wild.?type|is (fully |still )?(functional|active))",
     re.IGNORECASE,
 )
 VERDICT_WORDS = {"pathogenic", "benign", "uncertain"}
@@ -28,10 +29,12 @@ NEGATIONS = {"no", "not"}
 SHORT_WORD = 7
 IF_DAMAGING = "If it is damaging:"
 OTHER_DISEASES = "The gene has other diseases too, and the model may not tell them apart."
+ONLY_DISEASE = "The reference lists no other disease of the gene, but may be incomplete."
 
 # Any answer to these would be read as knowledge that the model does not have.
 _OUT_OF_SCOPE = re.compile(
-    r"splic|inherit|dominant|recessive|penetran|frequen|carrier|\btreat|therap|drug|prognos|surviv",
+    r"splic|inherit|dominant|recessive|penetran|frequen|carrier|\btreat|therap|drug|prognos|surviv"
+    r"|\bgain|activating",
     re.IGNORECASE,
 )
 _ON_VERDICT = re.compile(
@@ -49,16 +52,18 @@ def words(text: str) -> set[str]:
     return {_ENDING.sub("", word) if len(word) > SHORT_WORD else word for word in found}
 
 
-_EFFECT_WORDS, _ANSWER_WORDS = words(OF_EFFECTS), words(OF_ANSWERS)
+_EFFECT_WORDS, _ANSWER_WORDS, _PROTEIN_WORDS = map(words, (OF_EFFECTS, OF_ANSWERS, OF_PROTEINS))
+_CUES = [(words(own), re.compile(cue, re.IGNORECASE)) for own, cue in IMPLIED.items()]
 _LINKS = words("linked associated")
 _AROUND_DISEASES = _LINKS | words("it this the variant mutation protein may be is can to with")
 
 
 def sayable_words(prompt: Prompt) -> set[str]:
     """A bare number could pass for a measurement, and a name in the question is not thereby a fact."""
-    text = f"{prompt.context} {prompt.change}"
-    implied = [own for own, cue in IMPLIED.items() if re.search(cue, text, re.IGNORECASE)]
-    given = {word for word in words(" ".join([text, *implied])) if not word.isdecimal()}
+    text = f"{prompt.context}\n{prompt.change}"
+    given = {word for word in words(text) if not word.isdecimal()}
+    for implied, cue in _CUES:
+        given = given | implied if cue.search(text) else given - implied
     return given - VERDICT_WORDS | _EFFECT_WORDS
 
 
@@ -80,8 +85,8 @@ def guarded(text: str, prompt: Prompt) -> str:
             shown.append(IF_DAMAGING)
             is_open = False
         shown.append(f"{sentence[0].upper()}{sentence[1:]}.")
-        if len(prompt.diseases) > 1 and _without_diseases(sentence, prompt) != sentence:
-            shown.append(OTHER_DISEASES)
+        if _without_diseases(sentence, prompt) != sentence:
+            shown.append(OTHER_DISEASES if len(prompt.diseases) > 1 else ONLY_DISEASE)
     return " ".join(shown)
 
 
@@ -113,9 +118,12 @@ def may_say(sentence: str, prompt: Prompt) -> bool:
 
 def _answer_words(prompt: Prompt) -> set[str]:
     """The class only where it is asked for: "It is likely benign" would seem to answer anything."""
-    verdict = prompt.verdict if _ON_VERDICT.search(prompt.question) else None
-    kind = "missense" if _SUBSTITUTION.match(prompt.change) else "frame" if prompt.change else ""
-    return _ANSWER_WORDS | words(f"{verdict or ''} {kind}")
+    if not prompt.change:
+        return _ANSWER_WORDS | _PROTEIN_WORDS
+    is_asked = _ON_VERDICT.search(prompt.question) or ON_DISEASE.search(prompt.question)
+    verdict = f"{prompt.verdict or ''} disease significance" if is_asked else ""
+    kind = "missense" if _SUBSTITUTION.match(prompt.change) else "frame"
+    return _ANSWER_WORDS | words(f"{verdict} {kind}")
 
 
 def _stance(sentence: str, prompt: Prompt) -> tuple[bool, bool]:

@@ -7,6 +7,7 @@ from m2t_tool.model.calibration import Calibration, VariantClass
 from m2t_tool.reference.facts import FactType, of_type
 from m2t_tool.variants.finding import Finding, Flag
 from m2t_tool.variants.pair import TRUNCATING, ProteinPair
+from m2t_tool.variants.sites import expands_repeat
 from m2t_tool.variants.status import Status
 
 # The model sees neither splicing nor the neighbour, so its score must not reassure here.
@@ -79,6 +80,12 @@ def probably_loses_function(pair: ProteinPair) -> bool:
     return pair.nmd is True or pair.share_lost > SMALL_LOSS
 
 
+def is_never_benign(finding: Finding) -> bool:
+    """A longer repeat looks natural to the encoder, yet causes disease in AR, ARX, HTT and others."""
+    is_flagged = not NEVER_BENIGN.isdisjoint(finding.flags)
+    return is_flagged or (finding.pair is not None and expands_repeat(finding.pair))
+
+
 def classify(finding: Finding, score: float, calibration: Calibration) -> VariantClass:
     if Flag.NEVER_ALONE in finding.flags:
         return VariantClass.UNCERTAIN
@@ -89,6 +96,6 @@ def classify(finding: Finding, score: float, calibration: Calibration) -> Varian
         )
         return VariantClass.LIKELY_PATHOGENIC if is_harmful else VariantClass.UNCERTAIN
     verdict = calibration.classify(score)
-    if verdict is VariantClass.LIKELY_BENIGN and NEVER_BENIGN.intersection(finding.flags):
+    if verdict is VariantClass.LIKELY_BENIGN and is_never_benign(finding):
         return VariantClass.UNCERTAIN
     return verdict

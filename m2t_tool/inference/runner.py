@@ -1,14 +1,13 @@
 """Run the network. This is the only module of `inference` that imports torch."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import TYPE_CHECKING
 
 import torch
 
 from m2t_tool.errors import M2TError
 from m2t_tool.model.backbones import bundled_folder
-from m2t_tool.model.batching import Batcher
+from m2t_tool.model.batching import TOO_LITTLE_MEMORY, Batcher
 from m2t_tool.model.extraction import window_jobs
 from m2t_tool.model.features import Features, concatenate
 from m2t_tool.model.hardware import set_up
@@ -32,6 +31,7 @@ class Runner:
     def __init__(self, saved: SavedModel, device: str, precision: str, threads: int | None) -> None:
         self.model = _load(saved, device, precision, threads)
         self._batcher = Batcher(self.model.hardware.batch_tokens)
+        self._prompts = PROMPTS_PER_STEP
         self._encoded: dict[ProteinPair, tuple[Features, int]] = {}
 
     def score(self, pairs: Sequence[ProteinPair]) -> Iterator[dict[ProteinPair, list[float]]]:
@@ -46,11 +46,19 @@ class Runner:
         return self._batcher.run(self.model.encoder, window_jobs(pairs), scored)
 
     def generate(self, requests: Sequence[Request]) -> Iterator[dict[Request, str]]:
-        """Each step's texts."""
+        """Each step's texts. A step halves for good whenever the GPU's memory runs out."""
         self._prepare(requests)
-        rest = iter(requests)
-        while step := list(islice(rest, PROMPTS_PER_STEP)):
-            yield dict(zip(step, self.model.explainer.generate(self._queries(step)), strict=True))
+        done = 0
+        while step := requests[done : done + self._prompts]:
+            try:
+                texts = self.model.explainer.generate(self._queries(step))
+            except torch.OutOfMemoryError:
+                if len(step) == 1:
+                    raise M2TError(TOO_LITTLE_MEMORY) from None
+                self._prompts = len(step) // 2
+            else:
+                done += len(step)
+                yield dict(zip(step, texts, strict=True))
 
     def stream(self, request: Request) -> Iterator[str]:
         """One text so far, after each new token."""

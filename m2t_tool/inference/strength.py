@@ -1,6 +1,6 @@
 """Where a calibrated PP3 or BP4 strength may be printed."""
 
-from m2t_tool.inference.prediction import NEVER_BENIGN
+from m2t_tool.inference.prediction import is_never_benign
 from m2t_tool.model.calibration import Calibration
 from m2t_tool.variants.finding import Finding, Flag
 from m2t_tool.variants.pair import ProteinPair
@@ -29,4 +29,4 @@ def strength(
     if len(sites) > 1 or is_apart or is_mitochondrial(sites[0].wild_type):
         return ""
     found = calibration.strength(sites[0], score)
-    return "" if found.startswith("BP4") and NEVER_BENIGN.intersection(finding.flags) else found
+    return "" if found.startswith("BP4") and is_never_benign(finding) else found

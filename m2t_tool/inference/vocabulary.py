@@ -20,17 +20,22 @@ dimerization homodimerization oligomerization signaling
 
 # These say what kind of protein or site it is, so the prompt must show that: words, and their cue.
 IMPLIED = {
-    "enzyme enzymatic catalytic catalytically": r"enzym|cataly|active site|P450"
-    r"|\w\w(?<!dise|rele|ecre|ncre)(?<!ph)ases?\b(?![- ](inhibit|regulat|activat|bind|interact|associat|anchor))",
+    # Only the name counts, which ends at a colon: a function text also names other proteins.
+    "enzyme enzymatic catalytic catalytically": r"\benzyme\b|cataly[sz]es|active site|^(?!inactive)[^:\n]*"
+    r"(P450|\w\w(?<!dise|rele|ecre|ncre)(?<!ph)ase\b(?![- ](inhibit|regulat|activat|bind|interact|associat|anchor)))",
     "transport uptake": r"transport|carrier|pump|exchanger|porter",
-    "dna transcriptional transactivation": r"transcription|homeo(box|domain)|zinc finger|nuclear receptor",
-    "phosphorylation autophosphorylation": r"kinase|(Ser|Thr|Tyr) to ",
+    "dna": r"\bDNA|transcription\b|homeo(box|domain)|zinc finger|nuclear receptor",
+    "transcriptional transactivation": r"transcription|homeo(box|domain)|zinc finger|nuclear receptor",
+    "phosphorylation autophosphorylation": r"kinase|phosphorylat|(Ser|Thr|Tyr) to ",
 }
 
-# An answer to a question may also predict a place in the cell, or a broad kind of activity.
 OF_ANSWERS = """
-this that has have may be can could probably likely expected linked associated involved found located
-plays role acts part component member family which mutation variant disease significance
+this that has have may be can could probably likely expected linked associated which mutation variant
+"""
+
+# An answer on a protein alone may also predict a place in the cell, or a broad kind of activity.
+OF_PROTEINS = """
+involved found located plays role acts part component member family
 cellular soluble secreted nucleus nuclear cytoplasm cytosol cytoskeleton mitochondrion
 mitochondrial inner outer matrix endoplasmic reticulum lumen golgi apparatus lysosome endosome peroxisome
 vesicle cytoplasmic extracellular junction projection apical basolateral chromosome cilium synapse

@@ -12,6 +12,8 @@ from m2t_tool.model.extraction import Extraction, WindowJob, batches
 from m2t_tool.model.features import Features
 from m2t_tool.variants.pair import ProteinPair
 
+TOO_LITTLE_MEMORY = "the GPU has too little free memory; free some, or use --device cpu"
+
 Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
@@ -52,7 +54,7 @@ class Batcher:
         if len(batch) == 1:
             (job,), half = batch, len(batch[0].pairs) // 2
             if not half:
-                raise M2TError("the GPU has too little free memory; free some, or use --device cpu")
+                raise M2TError(TOO_LITTLE_MEMORY)
             parts = job.pairs[:half], job.pairs[half:]
             self.tokens = min(self.tokens, job.cost - 1)
             return [WindowJob(job.protein, job.offset, pairs) for pairs in parts]

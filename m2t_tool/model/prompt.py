@@ -12,7 +12,7 @@ from m2t_tool.variants.protein_names import spelled
 CONTEXT_WORDS = 28
 CONTEXT_CHARACTERS = 300
 FEATURES_NAMED = 2
-DISEASES_NAMED = 4
+DISEASES_NAMED = 8
 MECHANISM_QUESTION = "Effect?"
 
 ON_DISEASE = re.compile("diseas|disorder|condition|phenotyp|syndrom|illness", re.IGNORECASE)

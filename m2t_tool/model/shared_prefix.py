@@ -13,6 +13,8 @@ import torch.nn.functional as F
 from torch import Tensor
 from transformers import AttentionInterface
 
+from m2t_tool.errors import M2TError
+
 # A language model with this attention takes the keyword `attend`: see `Attend`.
 ATTENTION = "m2t"
 
@@ -22,8 +24,17 @@ Attend = Callable[[Any, Tensor, Tensor, Tensor], Tensor]
 
 
 def _attention(
-    layer: Any, query: Tensor, key: Tensor, value: Tensor, _: None, *, attend: Attend, **__: Any
+    layer: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    _: None,
+    *,
+    attend: Attend,
+    **options: Any,
 ) -> tuple[Tensor, None]:
+    if unknown := [name for name in ("sliding_window", "softcap") if options.get(name)]:
+        raise M2TError(f"the language model's attention has a {unknown[0]}, which m2t does not run")
     return attend(layer, query, key, value), None
 
 

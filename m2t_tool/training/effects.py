@@ -12,7 +12,7 @@ FUNCTIONS = {
     "channel activity": r"channel|currents?\b|conductance|gating",
     "transport activity": r"transport(?! to| from)|uptake|efflux|antiport",
     "transcriptional activity": r"transcription|transactivat|promoter|repress",
-    "enzyme activity": r"cataly|enzym|\wase\b[^,]*activit|\bk ?cat|\bKm\b|Vmax|autophospho|hydrolys",
+    "enzyme activity": r"cataly|enzym|\w(?<!cre)ase\b.*activit|\bk ?cat|\bKm\b|Vmax|autophospho|hydrolys",
     "signaling": r"signal|cAMP|activation|responses? to",
     "proper localization": r"locali[sz]|traffick|surface|(plasma|cell) membrane|retention|translocat",
     "secretion": r"secret",
@@ -24,11 +24,11 @@ FUNCTIONS = {
     ACTIVITY: r"activ(e|it)|function",
 }
 DIRECTIONS = {
-    "none": r"\b(no|not|without) (\w+ ){0,2}?(effect|affect|change|alter|impair|differ|loss|reduc|decreas|aboli)\w*"
-    r"|\bnormal|unaffected",
-    "gain": r"increas|enhanc|gain|constitutiv|hyperactiv|higher|stronger",
+    "none": r"\b(no|not|without) (\w+ ){0,2}?(effect|affect|change|alter|impair|differ|loss|reduc|decreas|aboli"
+    r"|increas|enhanc|gain)\w*|\bnormal|unaffected",
+    "gain": r"(increas|enhanc|higher)(?!\w* (\w+ )?(Km|degrad))|\bgain|constitutiv|hyperactiv|stronger",
     "loss": r"aboli|abrogat|loss|los[te]|lack|reduc|decreas|impair|disrupt|inactiv|defect|deficien|unable|fail"
-    r"|diminish|destabili|unstable|prevent|block|\blow|residual|weak|\bno (\w+ ){0,2}(activity|binding)",
+    r"|diminish|destabili|unstable|degrad|prevent|block|\blow|residual|weak|\bno (\w+ ){0,2}(activity|binding)",
 }
 
 # Such an effect needs further changes.
@@ -47,12 +47,15 @@ def direction(text: str) -> str:
 
 
 def effects(note: str) -> dict[str, str]:
-    """Each function that the note speaks of, in its order, with the direction."""
+    """Each function that the note speaks of, in its order, with its direction if that is stated."""
     found: dict[str, str] = {}
     for sentence in sentences(_OTHER_SITES.sub("", note)):
-        for clause in sentence.split(" but "):
+        stated = ""
+        for clause in re.split(", | but | and ", sentence):
+            # In "no effect on A and B", B has the direction of A.
+            stated = direction(clause) or stated
             for function, pattern in FUNCTIONS.items():
                 if re.search(pattern, clause, re.IGNORECASE):
-                    found.setdefault(function, direction(clause))
+                    found.setdefault(function, stated)
                     break
     return found

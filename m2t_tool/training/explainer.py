@@ -68,7 +68,7 @@ def train_explainer(
     )
     # An ablation may leave the wild type no tokens to align.
     if Ablation.MUTANT_ONLY not in saved.architecture.ablations:
-        align(explainer, subjects, drills)
+        align(explainer, subjects, drills, checkpoints / "alignment")
     batches = _batches(lessons, plan)
     losses = optimise(
         explainer,
@@ -131,7 +131,9 @@ def verdict_logit(explainer: Explainer, logits: Tensor) -> Tensor:
     return logits[at, pathogenic[at]] - logits[at, benign[at]]
 
 
-def align(explainer: Explainer, subjects: Subjects, lessons: Sequence[Lesson]) -> None:
+def align(
+    explainer: Explainer, subjects: Subjects, lessons: Sequence[Lesson], checkpoints: Path
+) -> None:
     """Point a protein's tokens at the embeddings of its answers' words.
 
     This needs no pass through the language model, so it can teach the adapters many times more.
@@ -162,7 +164,11 @@ def align(explainer: Explainer, subjects: Subjects, lessons: Sequence[Lesson]) -
     ]
     torch.manual_seed(0)
     optimise(
-        adapters, groups, shuffled_batches(len(lessons), ALIGNMENT_BATCH, ALIGNMENT_EPOCHS), loss_of
+        adapters,
+        groups,
+        shuffled_batches(len(lessons), ALIGNMENT_BATCH, ALIGNMENT_EPOCHS),
+        loss_of,
+        checkpoints,
     )
 
 

@@ -42,13 +42,26 @@ SHARES = {
     "effect": 0.2,
     "pathogenicity": 0.13,
     "kind": 0.02,
-    "disease": 0.08,
+    "disease": 0.09,
     "question": 0.3,
 }
 LEAST = 1000
 # Alignment is cheap, so it gets all the notes, and this many labelled changes for each.
 DRILLS_PER_NOTE = 4
 CHANGES_PER_STEP = 2048
+ANY_DISEASE = {
+    "syndrome",
+    "disease",
+    "disorder",
+    "type",
+    "of",
+    "and",
+    "with",
+    "to",
+    "due",
+    "x",
+    "linked",
+}
 SHOWN_CLASS_ANSWERS = {
     VariantClass.LIKELY_BENIGN: clinvar_qa.verdict_answer(0),
     VariantClass.LIKELY_PATHOGENIC: clinvar_qa.verdict_answer(1),
@@ -241,7 +254,8 @@ def _lesson(subjects: Subjects, row: int, kind: str, chance: Random) -> Lesson:
     if kind == "pathogenicity" and prompt.verdict:
         answer = SHOWN_CLASS_ANSWERS[prompt.verdict]
     elif kind == "disease" and example.label and prompt.diseases:
-        answer = f"{clinvar_qa.DISEASE_LEAD}{_closest(prompt.diseases, answer)}."
+        name = _closest(prompt.diseases, answer.removeprefix(clinvar_qa.DISEASE_LEAD))
+        answer = name and f"{clinvar_qa.DISEASE_LEAD}{name}."
     return Lesson(row, prompt, answer)
 
 
@@ -262,12 +276,18 @@ def _one_of_each_kind(labels: Sequence[Example], count: int) -> list[Example]:
 
 
 def _closest(names: Sequence[str], answer: str) -> str:
-    """The label's disease in the context's own wording, which is all that the guard lets through."""
+    """The label's disease in the context's own wording, which is all that the guard lets through.
+
+    Empty if none is like it.
+    """
 
     def words(text: str) -> set[str]:
-        return set(re.findall(r"\w+", text.lower()))
+        return set(re.findall(r"\w+", text.lower())) - ANY_DISEASE
 
-    return max(names, key=lambda name: len(words(name) & words(answer)) / (len(words(name)) or 1))
+    def likeness(name: str) -> float:
+        return len(words(name) & words(answer)) / (len(words(name)) or 1)
+
+    return max(filter(likeness, names), key=likeness, default="")
 
 
 def _first_words(text: str) -> str:

@@ -26,10 +26,10 @@ from m2t_tool.training.effects import ACTIVITY, FUNCTIONS, effects
 # All chosen on held-out clusters of the train and valid notes.
 PENALTY = 20.0
 # The share of a note's effects that a second function must be expected to take.
-SECOND_SHARE = 0.18
-GAIN_CHANCE = 0.2
+SECOND_SHARE = 0.17
+GAIN_CHANCE = 0.17
 # A note that says only "activity" is also some evidence for the protein's own kind of it.
-VAGUE_WEIGHT = 0.6
+VAGUE_WEIGHT = 0.55
 WORD_BUCKETS = 2048
 
 ACTIVITIES = [name for name in FUNCTIONS if name.endswith(ACTIVITY)]
@@ -39,7 +39,7 @@ VAGUER = dict.fromkeys(ACTIVITIES, ACTIVITY) | {"DNA binding": "binding to ligan
 
 class Teacher:
     def __init__(self, notes: Sequence[str], queries: Queries) -> None:
-        stated = {row: own for row, note in enumerate(notes) if (own := effects(note))}
+        stated = {row: own for row, note in enumerate(notes) if (own := _changed(note))}
         if not stated:
             raise M2TError("no note says which function a change affects")
         queries = queries.select(list(stated))
@@ -89,6 +89,10 @@ def mechanism(shares: dict[str, float], gain: float, prompt: Prompt) -> str:
         return f"Altered {activity}, possibly increased."
     named = [first, second] if sayable[second] > SECOND_SHARE else [first]
     return f"Loss of {' and '.join(sorted(named, key=lambda name: name != activity))}."
+
+
+def _changed(note: str) -> dict[str, str]:
+    return {name: way for name, way in effects(note).items() if way != "none"}
 
 
 def _is_gain(stated: dict[str, str]) -> bool:

@@ -1,7 +1,14 @@
 """The sites of a change: the single edits that the scorer was trained on, and the repeat around one."""
 
 from m2t_tool.reference.context import aligned_positions
-from m2t_tool.variants.pair import Kind, ProteinPair, inframe_pair, shared_prefix, shared_suffix
+from m2t_tool.variants.pair import (
+    INFRAME,
+    Kind,
+    ProteinPair,
+    inframe_pair,
+    shared_prefix,
+    shared_suffix,
+)
 
 # So short a run, or a mere pair of copies, is found anywhere by chance.
 SHORTEST_REPEAT, FEWEST_COPIES = 5, 3
@@ -23,14 +30,20 @@ def single_sites(pair: ProteinPair) -> list[ProteinPair]:
 
 def repeat_around(pair: ProteinPair) -> tuple[int, int] | None:
     """The start and end of the tandem repeat that loses or gains whole units, if there is one."""
-    if pair.kind not in (Kind.INFRAME_DELETION, Kind.INFRAME_DUPLICATION):
+    if pair.kind not in INFRAME or (pair.wt and pair.mt):
         return None
     protein, residues = pair.wild_type, pair.wt or pair.mt
     unit = (residues * 2).find(residues, 1)
+    if not protein.endswith(residues[-unit:], 0, pair.end):
+        return None
     first = pair.end - unit
     start = first - shared_suffix(protein[:first], protein[: pair.end])
     end = pair.end + shared_prefix(protein[first:], protein[pair.end :])
     return (start, end) if end - start >= max(SHORTEST_REPEAT, FEWEST_COPIES * unit) else None
+
+
+def expands_repeat(pair: ProteinPair) -> bool:
+    return not pair.wt and repeat_around(pair) is not None
 
 
 def _edits(protein: str, start: int, old: str, new: str) -> list[ProteinPair]:
