@@ -9,8 +9,9 @@ from m2t_tool.model.explainer import Explainer
 from tests.conftest import random_protein, run
 from tests.genes import read_rows
 
-TEXT = "It is a protein. It binds BRCA2. It has a ligand."
-SHOWN = "It is a protein. It has a ligand."
+TEXT = "It is in the nucleus. It binds BRCA2. It is a missense change. It is a soluble protein."
+SHOWN = "It is in the nucleus. It is a soluble protein."
+SHOWN_OF_CHANGE = "It is a missense change."
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def test_conversation_gives_the_evidence_once_and_guards_each_answer(
     run(*ask, "--variant", "OTC R141Q")
     evidence, *answers = capsys.readouterr().out.splitlines()
     assert evidence.startswith("Evidence: Arginine 141 of 354 is replaced by glutamine")
-    assert answers == [f"Answer (model-generated, unverified): {SHOWN}"] * 2
+    assert answers == [f"Answer (model-generated, unverified): {SHOWN_OF_CHANGE}"] * 2
     assert [bool(request.prompt.diseases) for request in asked] == [False, True]
 
 
@@ -91,7 +92,7 @@ def test_table_mixes_changes_and_proteins_and_keeps_its_rows(tmp_path, ask, aske
     run(*ask, "--questions", tmp_path / "q.csv", "-o", tmp_path / "out.tsv")
     found = read_rows(tmp_path / "out.tsv")
     assert [(row["status"], row["generated_answer"]) for row in found] == [
-        ("scored", SHOWN),
+        ("scored", SHOWN_OF_CHANGE),
         ("", SHOWN),
         ("unknown_protein", ""),
         ("scored", ""),

@@ -187,7 +187,7 @@ def test_guard_on_mechanisms(text, verdict, shown):
         ("Lack of effect on activity.", PATHOGENIC, False),
         ("Disease is not expected.", PATHOGENIC, False),
         ("The protein is functional.", PATHOGENIC, False),
-        ("It is in the nucleus.", PATHOGENIC, False),
+        ("It is in the cell membrane.", PATHOGENIC, False),
         ("Loss of DNA binding.", PATHOGENIC, False),
         ("It has wild type activity.", PATHOGENIC, False),
         ("It has only slight activity.", BENIGN, False),

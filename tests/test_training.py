@@ -184,3 +184,10 @@ def test_training_without_features_says_what_to_run(tmp_path, training_data, fai
     stored = ["--proteins", training_data.folder / "proteins.fa", "--features", tmp_path]
     labels = ["--labels", training_data.labels, "--preset", "toy"]
     assert "m2t features" in fails("train", "scorer", *labels, *stored, "-o", tmp_path / "model")
+
+
+def test_further_pass_keeps_the_record_of_the_first(tmp_path, training_data, toy_model):
+    train_explainer(training_data, toy_model, tmp_path / "again")
+    before, after = (open_model(str(one)).training for one in (toy_model, tmp_path / "again"))
+    assert after.pop("mutation_2")["lessons_seen"] == 24
+    assert after == before

@@ -54,6 +54,7 @@ def words(text: str) -> set[str]:
 
 _EFFECT_WORDS, _ANSWER_WORDS, _PROTEIN_WORDS = map(words, (OF_EFFECTS, OF_ANSWERS, OF_PROTEINS))
 _CUES = [(words(own), re.compile(cue, re.IGNORECASE)) for own, cue in IMPLIED.items()]
+_OF_CHANGES = words("missense frame pathogenic benign uncertain")
 _LINKS = words("linked associated")
 _AROUND_DISEASES = _LINKS | words("it this the variant mutation protein may be is can to with")
 
@@ -107,7 +108,8 @@ def may_say(sentence: str, prompt: Prompt) -> bool:
         return False
     is_harmful, is_reassuring = _stance(sentence, prompt)
     if not (is_harmful or is_reassuring):
-        return not is_mechanism
+        # Of a change, "It is in the membrane" would be read as news of the mutant.
+        return not is_mechanism and (not prompt.change or bool(used & _OF_CHANGES))
     if prompt.verdict is None:
         # With no change in view, there is nothing to be harmful or harmless.
         return used != words(sentence) and not is_reassuring

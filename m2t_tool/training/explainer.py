@@ -18,7 +18,14 @@ from m2t_tool.model.network import Mutation2Text, read_weights
 from m2t_tool.model.precision import DTYPES
 from m2t_tool.model.presets import Ablation
 from m2t_tool.model.saved import EXPLAINER, SCORER, SavedModel
-from m2t_tool.training.lessons import Lesson, Sources, Subjects, function_lessons, mutation_lessons
+from m2t_tool.training.lessons import (
+    Lesson,
+    Sources,
+    Subjects,
+    function_lessons,
+    mutation_lessons,
+    passes_done,
+)
 from m2t_tool.training.schedule import optimise, shuffled_batches
 from m2t_tool.training.stages import checkpoint_folder, save_model
 from m2t_tool.training.store import FeatureStore
@@ -100,9 +107,13 @@ def save_stage(
         "lora_from": lora_from and lora_from.name,
         "losses": " ".join(f"{loss:.2f}" for loss in losses),
     }
-    kept = {"scorer": saved.training["scorer"]} if plan.stage == "function" else saved.training
+    kept, title = saved.training, plan.stage
+    if plan.stage == "function":
+        kept = {"scorer": kept["scorer"]}
+    elif done := passes_done(saved):
+        title = f"mutation_{done + 1}"
     parts = {SCORER: model.scorer.state_dict(), EXPLAINER: weights}
-    save_model(replace(saved, folder=output, training=kept | {plan.stage: record}), parts)
+    save_model(replace(saved, folder=output, training=kept | {title: record}), parts)
 
 
 def lesson_loss(

@@ -20,6 +20,7 @@ from m2t_tool.model.explainer import Queries
 from m2t_tool.model.features import Features, concatenate
 from m2t_tool.model.network import Mutation2Text
 from m2t_tool.model.prompt import MECHANISM_QUESTION, Prompt, build_prompt, function_text
+from m2t_tool.model.saved import SavedModel
 from m2t_tool.model.windows import stand_ins
 from m2t_tool.reference.facts import Fact
 from m2t_tool.training.store import FeatureStore
@@ -89,6 +90,11 @@ class Course(NamedTuple):
     subjects: "Subjects"
     lessons: list[Lesson]
     drills: list[Lesson]
+
+
+def passes_done(saved: SavedModel) -> int:
+    """Of stage two."""
+    return sum(stage.startswith("mutation") for stage in saved.training)
 
 
 def is_held(example: Example, store: FeatureStore) -> bool:
@@ -189,8 +195,8 @@ def function_lessons(model: Mutation2Text, store: FeatureStore, sources: Sources
 
 
 def mutation_lessons(model: Mutation2Text, store: FeatureStore, sources: Sources) -> Course:
-    """Stage two: mechanisms, ClinVarQA and questions."""
-    chance, unit = Random(0), max(len(sources.notes), LEAST)
+    """Stage two: mechanisms, ClinVarQA and questions. Each further pass draws other lessons."""
+    chance, unit = Random(passes_done(model.saved)), max(len(sources.notes), LEAST)
     counts = {kind: round(share * unit) for kind, share in SHARES.items()}
     on_proteins = [example for example in sources.questions if example.is_protein]
     benign, pathogenic = (
