@@ -44,10 +44,11 @@ SHARES = {
     "pathogenicity": 0.13,
     "kind": 0.02,
     "disease": 0.09,
-    "question": 0.3,
+    "protein": 0.5,
 }
 LEAST = 1000
-# Alignment is cheap, so it gets all the notes, and this many labelled changes for each.
+# Alignment is cheap, so it gets all the notes, and for each this many labelled changes and
+# questions on proteins. Aligned on changes alone, the adapters forget what they knew of proteins.
 DRILLS_PER_NOTE = 4
 CHANGES_PER_STEP = 2048
 ANY_DISEASE = {
@@ -210,8 +211,8 @@ def mutation_lessons(model: Mutation2Text, store: FeatureStore, sources: Sources
         "pathogenicity": even[: counts["pathogenicity"]],
         "kind": even[-counts["kind"] :] + _one_of_each_kind(even, counts["kind"]),
         "disease": named[: counts["disease"]] + benign[: counts["disease"] // 4],
-        "question": [example for example in sources.questions if not example.is_protein]
-        + chance.sample(on_proteins, min(len(on_proteins), counts["question"])),
+        "question": [example for example in sources.questions if not example.is_protein],
+        "protein": chance.sample(on_proteins, min(len(on_proteins), DRILLS_PER_NOTE * unit)),
     }
     places = [(kind, rank) for kind, examples in drawn.items() for rank in range(len(examples))]
     subjects = load_subjects(model, store, [one for examples in drawn.values() for one in examples])
@@ -222,7 +223,7 @@ def mutation_lessons(model: Mutation2Text, store: FeatureStore, sources: Sources
     lessons = [
         lesson
         for lesson, (kind, rank) in zip(drills, places, strict=True)
-        if kind not in ("note", "effect") or rank < counts[kind]
+        if kind not in ("note", "effect", "protein") or rank < counts[kind]
     ]
     return Course(subjects, *([one for one in own if one.answer] for own in (lessons, drills)))
 
@@ -246,7 +247,9 @@ _ASKERS: dict[str, Callable[[Example, Random], Asked | None]] = {
     "pathogenicity": clinvar_qa.pathogenicity_question,
     "kind": clinvar_qa.kind_question,
     "disease": clinvar_qa.disease_question,
-    "question": lambda example, _: (example.row["question"], example.row["answer"]),
+    **dict.fromkeys(
+        ("question", "protein"), lambda one, _: (one.row["question"], one.row["answer"])
+    ),
 }
 
 
