@@ -42,8 +42,8 @@ from m2t_tool.model.saved import CARD, EXPLAINER, open_model
 from m2t_tool.model.sequence_adapter import alignment, within_reach
 from m2t_tool.model.sequence_encoder import TOKEN_IDS, SequenceEncoder, sequence_tokens
 from m2t_tool.training import recipe, schedule
-from m2t_tool.training.lessons import Sources
 from m2t_tool.training.recipe_lessons import function_texts
+from m2t_tool.training.subjects import Sources
 from m2t_tool.variants.pair import inframe_pair
 from tests.cohorts import snakemake
 from tests.conftest import PATIENT, random_protein, run

@@ -22,8 +22,9 @@ from m2t_tool.model.saved import open_model
 from m2t_tool.reference.facts import Entry, Fact, FactType
 from m2t_tool.training.effects import FUNCTIONS, direction, effects
 from m2t_tool.training.explainer import lesson_loss
-from m2t_tool.training.lessons import Lesson, load_subjects
+from m2t_tool.training.lessons import Lesson
 from m2t_tool.training.store import FeatureStore
+from m2t_tool.training.subjects import load_subjects
 from m2t_tool.training.teacher import Teacher, mechanism
 from m2t_tool.variants.pair import Kind, ProteinPair
 

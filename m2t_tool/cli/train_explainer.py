@@ -43,9 +43,9 @@ def run(options: argparse.Namespace) -> None:
     from m2t_tool.cli.options import open_stored
     from m2t_tool.model.saved import open_model
     from m2t_tool.training.explainer import Plan, train_explainer
-    from m2t_tool.training.lessons import read_sources
     from m2t_tool.training.recipe import train_by_recipe
     from m2t_tool.training.recipe_lessons import function_texts, mutation_texts
+    from m2t_tool.training.subjects import read_sources
 
     # Unless it is told of the CPU, accelerate lets each process there believe that it is alone.
     processes = PartialState(cpu=options.device == "cpu" or not torch.cuda.is_available())

@@ -29,8 +29,8 @@ from m2t_tool.model.network import Mutation2Text
 from m2t_tool.model.prompt import MECHANISM_QUESTION, Prompt
 from m2t_tool.progress import progress
 from m2t_tool.training.explainer import verdict_logit
-from m2t_tool.training.lessons import Subjects, is_held, load_subjects
 from m2t_tool.training.store import FeatureStore
+from m2t_tool.training.subjects import Subjects, is_held, load_subjects
 
 CONSTANT_CANDIDATES, CONSTANT_SAMPLE = 100, 300
 # Verdicts and diseases are asked of this share of the labels that mechanisms are.

@@ -18,17 +18,11 @@ from m2t_tool.model.network import Mutation2Text, read_weights
 from m2t_tool.model.precision import DTYPES
 from m2t_tool.model.presets import Ablation
 from m2t_tool.model.saved import EXPLAINER, SCORER, SavedModel
-from m2t_tool.training.lessons import (
-    Lesson,
-    Sources,
-    Subjects,
-    function_lessons,
-    mutation_lessons,
-    passes_done,
-)
+from m2t_tool.training.lessons import Lesson, function_lessons, mutation_lessons, passes_done
 from m2t_tool.training.schedule import optimise, shuffled_batches
 from m2t_tool.training.stages import checkpoint_folder, save_model
 from m2t_tool.training.store import FeatureStore
+from m2t_tool.training.subjects import Sources, Subjects
 
 BATCH = 8
 # Lessons on one protein share their context's tokens, but too many make a batch one-sided.

@@ -13,8 +13,9 @@ from m2t_tool.model.prompt import MECHANISM_QUESTION, Request, build_prompt
 from m2t_tool.model.windows import stand_in
 from m2t_tool.reference.facts import FactType, of_type
 from m2t_tool.tables import read_table
-from m2t_tool.training.lessons import CONTEXT_DROPOUT, PROTEIN_CONTEXT_DROPOUT, Sources
+from m2t_tool.training.lessons import CONTEXT_DROPOUT, PROTEIN_CONTEXT_DROPOUT
 from m2t_tool.training.store import FeatureStore
+from m2t_tool.training.subjects import Sources
 from m2t_tool.variants.pair import ProteinPair
 
 PAIRS_PER_LOAD = 65_536
