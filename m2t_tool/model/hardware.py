@@ -18,7 +18,7 @@ class Hardware:
 
     @property
     def batch_tokens(self) -> int:
-        return 32_768 if self.device.type == "cuda" else 1024
+        return 32_768 if self.device.type == "cuda" else 2048
 
 
 def set_up(device: str = "auto", precision: str = "auto", threads: int | None = None) -> Hardware:
