@@ -10,7 +10,7 @@ import pytest
 from m2t_tool.errors import M2TError
 from m2t_tool.inference.cache import Cache
 from m2t_tool.inference.evidence import evidence
-from m2t_tool.inference.prediction import Prediction, classify
+from m2t_tool.inference.prediction import Prediction, Site, classify
 from m2t_tool.inference.predictor import Predictor
 from m2t_tool.inference.runner import Runner
 from m2t_tool.inference.strength import strength
@@ -205,6 +205,17 @@ def test_gain_of_function_is_left_open_outside_recessive_genes(mode, is_warned):
     prediction = Prediction(Status.SCORED, 0.9, VariantClass.LIKELY_PATHOGENIC)
     statements = evidence(change(1, 1, "W", facts=facts), prediction)
     assert any("from a gain" in one for one in statements) == is_warned
+
+
+@pytest.mark.parametrize(
+    ("ratio", "words"),
+    [(2, "likelier"), (0, "about as likely"), (-3, "about 20 times"), (-16, "over 1,000 times")],
+)
+def test_odds_of_the_new_residue_are_given_roughly(ratio, words):
+    finding = change(1, 1, "W")
+    site = Site(finding.pair, ratio, 1.0)
+    prediction = Prediction(Status.SCORED, 0.5, VariantClass.UNCERTAIN, site=site)
+    assert f"the new residue {words}" in " ".join(evidence(finding, prediction))
 
 
 def test_splice_site_gets_the_genes_facts_each_once(toy_model):

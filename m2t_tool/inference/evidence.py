@@ -16,6 +16,8 @@ from m2t_tool.variants.status import Status
 
 FACTS_LISTED = 3
 SITES_LISTED = 5
+# The encoder's odds go into the millions, which would pass for a measurement.
+MOST_TIMES = 1000
 # Sources do not put a gene's main disease first.
 DISEASES_LISTED = 8
 RESIDUE_NAMES = {
@@ -225,7 +227,8 @@ def _fit(site: Site) -> str:
     if site.likelihood_ratio > -1:
         return f"{statement}, and the new residue about as likely there as the old."
     times = int(float(f"{exp(-site.likelihood_ratio):.1g}"))
-    return f"{statement}, and the new residue about {times:,} times less likely there than the old."
+    amount = f"over {MOST_TIMES:,}" if times > MOST_TIMES else f"about {times:,}"
+    return f"{statement}, and the new residue {amount} times less likely there than the old."
 
 
 def _features(finding: Finding) -> Iterator[str]:
