@@ -72,8 +72,14 @@ def test_batch_with_shared_prefixes_writes_what_plain_generate_does(model, subje
         expected.append(
             explainer.tokenizer.decode(tokens[tokens != end], skip_special_tokens=True).strip()
         )
-    assert texts == expected
+    assert texts == [" ".join(text.split()) for text in expected]
     assert len(set(map(len, expected))) > 1
+
+
+def test_generated_text_is_one_line(model, subjects, monkeypatch):
+    steps = ({0: token} for token in model.explainer.tokens("a\tb\r\nc"))
+    monkeypatch.setattr("m2t_tool.model.explainer.decode", lambda *_: steps)
+    assert model.explainer.generate(queries(subjects).select([0])) == ["a b c"]
 
 
 @torch.no_grad()

@@ -140,13 +140,13 @@ class Explainer(nn.Module):
 
     @torch.no_grad()
     def stream(self, queries: Queries) -> Iterator[list[str]]:
-        """All the answers so far, after each new token."""
+        """All the answers so far, after each new token. Each is one line, as a table's cell must be."""
         answers: list[list[int]] = [[] for _ in queries.prompts]
         for step in decode(self.language_model, self.pack(queries), self.end, self.answer_limit):
             for row, token in step.items():
                 answers[row].append(token)
             texts = self.tokenizer.batch_decode(answers, skip_special_tokens=True)
-            yield [text.strip() for text in texts]
+            yield [" ".join(text.split()) for text in texts]
 
     def generate(self, queries: Queries) -> list[str]:
         return [[""] * len(queries), *self.stream(queries)][-1]
