@@ -88,7 +88,7 @@ def _change(finding: Finding) -> Iterator[str]:
     if finding.pair:
         yield from _edit(finding.pair)
         if repeat := repeat_around(finding.pair):
-            span = residue_span(finding.pair.wild_type, *repeat).replace("_", " to ")
+            span = _span(finding.pair.wild_type, *repeat)
             yield (
                 f"It shortens a repeat ({span})."
                 if finding.pair.wt
@@ -106,7 +106,7 @@ def _change(finding: Finding) -> Iterator[str]:
 
 def _edit(pair: ProteinPair) -> Iterator[str]:
     length, new = len(pair.wild_type), len(pair.mt.removesuffix(STOP))
-    span = residue_span(pair.wild_type, pair.start, max(pair.end, pair.pos)).replace("_", " to ")
+    span = _span(pair.wild_type, pair.start, max(pair.end, pair.pos))
     match pair.kind:
         case Kind.MISSENSE:
             old_name, new_name = (
@@ -275,6 +275,10 @@ def _place(fact: Fact) -> str:
     if not fact.start:
         return ""
     return f" at {fact.start}" if fact.start == fact.end else f" at {fact.start}-{fact.end}"
+
+
+def _span(protein: str, start: int, end: int) -> str:
+    return residue_span(protein, start, end).replace("_", " to ")
 
 
 def _residues(count: int) -> str:

@@ -18,7 +18,13 @@ from m2t_tool.model.network import Mutation2Text, read_weights
 from m2t_tool.model.precision import DTYPES
 from m2t_tool.model.presets import Ablation
 from m2t_tool.model.saved import EXPLAINER, SCORER, SavedModel
-from m2t_tool.training.lessons import Lesson, function_lessons, mutation_lessons, passes_done
+from m2t_tool.training.lessons import (
+    Lesson,
+    function_lessons,
+    mutation_lessons,
+    passes_done,
+    queries_of,
+)
 from m2t_tool.training.schedule import optimise, shuffled_batches
 from m2t_tool.training.stages import checkpoint_folder, save_model
 from m2t_tool.training.store import FeatureStore
@@ -63,7 +69,7 @@ def train_explainer(
         if "lora_" not in name:
             parameter.data = parameter.data.to(DTYPES[model.hardware.precision])
 
-    material = digest(*(str(lesson) for lesson in lessons))
+    material = digest(*(str(lesson) for lesson in (*lessons, *drills)))
     checkpoints = checkpoint_folder(
         output, asdict(plan), saved.fingerprint(SCORER), origins, material
     )
@@ -114,7 +120,7 @@ def lesson_loss(
     network: nn.Module, explainer: Explainer, subjects: Subjects, batch: Sequence[Lesson]
 ) -> Tensor:
     """Cross-entropy, and the disagreement of the text's verdict with the scorer's probability."""
-    queries = subjects.queries([one.row for one in batch], [one.prompt for one in batch])
+    queries = queries_of(subjects, batch)
     answers = [explainer.answer_tokens(lesson.answer) for lesson in batch]
     logits = network(queries, answers)
     targets = torch.tensor(

@@ -81,6 +81,10 @@ class Course(NamedTuple):
     drills: list[Lesson]
 
 
+def queries_of(subjects: Subjects, lessons: Sequence[Lesson]) -> Queries:
+    return subjects.queries([one.row for one in lessons], [one.prompt for one in lessons])
+
+
 def passes_done(saved: SavedModel) -> int:
     """Of stage two."""
     return sum(stage.startswith("mutation") for stage in saved.training)
@@ -146,15 +150,13 @@ def mutation_lessons(model: Mutation2Text, store: FeatureStore, sources: Sources
 
 def _with_mechanisms(subjects: Subjects, lessons: list[Lesson], notes: int) -> Iterator[Lesson]:
     """The first lessons are on the notes' own changes, from which the teacher learns."""
-
-    def queries(own: list[Lesson]) -> Queries:
-        return subjects.queries([one.row for one in own], [one.prompt for one in own])
-
     texts = [subjects.examples[one.row].row["text"] for one in lessons[:notes]]
-    teacher = Teacher(texts, queries(lessons[:notes]))
+    teacher = Teacher(texts, queries_of(subjects, lessons[:notes]))
     for first in range(0, len(lessons), CHANGES_PER_STEP):
         step = lessons[first : first + CHANGES_PER_STEP]
-        for lesson, answer in zip(step, teacher.mechanisms(queries(step)), strict=True):
+        for lesson, answer in zip(
+            step, teacher.mechanisms(queries_of(subjects, step)), strict=True
+        ):
             yield lesson._replace(answer=answer)
 
 
