@@ -204,7 +204,7 @@ def add_inference(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--thorough",
         action="store_true",
-        help="the encoder also reads the changes that are common or surely benign",
+        help="the encoder reads every change, and more of the protein around it",
     )
     cache = parser.add_mutually_exclusive_group()
     cache.add_argument("--cache", type=Path, metavar="DIR", help="default: ~/.cache/m2t")

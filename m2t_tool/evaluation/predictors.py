@@ -98,5 +98,5 @@ class Measured:
 
 
 def _by_default(calibration: Calibration, pair: ProteinPair, logits: Logits) -> Logits:
-    """What a run without `--thorough` and without frequencies computes."""
+    """A run without `--thorough` and without frequencies leaves out the same networks' logits."""
     return logits._replace(network=None) if calibration.is_surely_benign(pair, logits) else logits

@@ -6,9 +6,9 @@ from time import perf_counter
 
 import torch
 
+from m2t_tool.inference.runner import Runner
 from m2t_tool.model.encoder.extraction import window_jobs
 from m2t_tool.model.hardware import Hardware
-from m2t_tool.model.mutation2text import Mutation2Text
 from m2t_tool.model.precision import linear
 from m2t_tool.variants.pair import ProteinPair
 
@@ -27,13 +27,13 @@ log = logging.getLogger(__name__)
 
 
 def announce(
-    model: Mutation2Text, sites: Sequence[ProteinPair], texts: int, faster: Sequence[str]
+    runner: Runner, sites: Sequence[ProteinPair], texts: int, faster: Sequence[str]
 ) -> None:
     """`sites` are yet to be encoded. `faster` are the choices that this run has not made."""
-    architecture, hardware = model.saved.architecture, model.hardware
+    architecture, hardware = runner.model.saved.architecture, runner.model.hardware
     if hardware.device.type != "cpu":
         return
-    tokens = sum(job.cost for job in window_jobs(sites))
+    tokens = sum(job.cost for job in window_jobs(sites, runner.tiling))
     encoder = WEIGHTS_PER_CUBE * architecture.encoder_width**3 + OVERHEAD_WEIGHTS
     language_model = (LARGE_WEIGHTS if architecture.recipe else SMALL_WEIGHTS) + OVERHEAD_WEIGHTS
     work = tokens * encoder + texts * TOKENS_PER_TEXT * language_model

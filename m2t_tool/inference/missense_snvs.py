@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from m2t_tool.inference.shards import Window, balanced
-from m2t_tool.model.encoder.windows import window_start
+from m2t_tool.model.encoder.windows import LONG
 from m2t_tool.reference.folder import Reference
 from m2t_tool.reference.genetic_code import translate
 from m2t_tool.variants.allele import Edit
@@ -41,7 +41,7 @@ def missense_steps(
 
 def _windows(protein: str) -> Iterator[tuple[Window, range]]:
     """Each window, with the residues that are read in it."""
-    residues, start_of = range(len(protein)), partial(window_start, len(protein))
+    residues, start_of = range(len(protein)), partial(LONG.start, len(protein))
     first = 0
     while first < len(protein):
         end = bisect_right(residues, start_of(first), key=start_of)

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from m2t_tool.digest import digest
 from m2t_tool.inference.cache import Cache, Place
+from m2t_tool.model.encoder.windows import LONG, Tiling
 from m2t_tool.model.saved import EXPLAINER, SCORER, SavedModel
 from m2t_tool.model.text.prompt import Answer, Request
 from m2t_tool.progress import progress
@@ -24,9 +25,18 @@ log = logging.getLogger(__name__)
 
 
 class CachedNetwork:
+    """`tiling` is for missense changes. Each has its own part of the cache."""
+
     def __init__(
-        self, saved: SavedModel, cache: Cache, device: str, precision: str, threads: int | None
+        self,
+        saved: SavedModel,
+        cache: Cache,
+        device: str,
+        precision: str,
+        threads: int | None,
+        tiling: Tiling,
     ) -> None:
+        self.tiling = tiling
         self._saved, self._cache, self._precision = saved, cache, precision
         self._hardware = (device, precision, threads)
         self._lacking: set[ProteinPair] | None = None
@@ -37,7 +47,7 @@ class CachedNetwork:
     def runner(self) -> Runner:
         from m2t_tool.inference.runner import Runner
 
-        runner = Runner(self._saved, *self._hardware)
+        runner = Runner(self._saved, *self._hardware, self.tiling)
         hardware = runner.model.hardware
         log.info(
             "Running the model %s on %s in %s",
@@ -95,12 +105,18 @@ class CachedNetwork:
         }
 
     @cached_property
+    def _scorer(self) -> str:
+        # A network that reads long windows keeps the name under which it was first cached.
+        windows = "" if self.tiling == LONG else "-{}-{}".format(*self.tiling)
+        return f"{self._saved.fingerprint(SCORER)}{windows}"
+
+    @cached_property
     def _score_space(self) -> str:
-        return f"scores-{self._saved.fingerprint(SCORER)}"
+        return f"scores-{self._scorer}"
 
     @cached_property
     def _text_space(self) -> str:
-        return f"texts-{self._saved.fingerprint(SCORER)}-{self._saved.fingerprint(EXPLAINER)}"
+        return f"texts-{self._scorer}-{self._saved.fingerprint(EXPLAINER)}"
 
     def _new_texts(self, places: dict[Request, Place]) -> dict[Request, Any]:
         if self._lacking is not None:

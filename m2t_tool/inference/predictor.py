@@ -25,7 +25,7 @@ from m2t_tool.inference.prediction import (
 )
 from m2t_tool.inference.scored_edit import ScoredEdit
 from m2t_tool.inference.strength import strength
-from m2t_tool.model.encoder.windows import window_start
+from m2t_tool.model.encoder.windows import LONG, SHORT
 from m2t_tool.model.feature_model import FeatureModel
 from m2t_tool.model.saved import EXPLAINER, SavedModel
 from m2t_tool.model.scorer.calibration import VariantClass
@@ -58,7 +58,7 @@ class InFrame:
 
 
 class Predictor:
-    """If `is_thorough`, the encoder reads every in-frame change."""
+    """If `is_thorough`, the encoder reads every in-frame change, each in a long window."""
 
     def __init__(
         self,
@@ -74,7 +74,9 @@ class Predictor:
         self._reference = reference
         self.fingerprint = saved.fingerprint(*(name for name in saved.parts() if name != EXPLAINER))
         self.feature_model = FeatureModel(saved, reference, threads)
-        self.network = CachedNetwork(saved, cache, device, precision, threads)
+        self._is_cascade = bool(saved.calibration.without_encoder) and not is_thorough
+        tiling = SHORT if self._is_cascade else LONG
+        self.network = CachedNetwork(saved, cache, device, precision, threads, tiling)
 
     @property
     def precisions(self) -> set[str]:
@@ -165,12 +167,11 @@ class Predictor:
 
     def _needs_encoder(self, sites: Mapping[ProteinPair, Logits], known: Known) -> bool:
         """Frequency only picks the model here. It is an input of neither."""
-        calibration = self.saved.calibration
-        if self._is_thorough or not calibration.without_encoder:
+        if not self._is_cascade:
             return bool(self.saved.network)
         if known.is_common and not known.is_suspected:
             return False
-        return not all(calibration.is_surely_benign(*site) for site in sites.items())
+        return not all(self.saved.calibration.is_surely_benign(*site) for site in sites.items())
 
     def _announce(
         self, changes: Collection[InFrame], missing: list[ProteinPair], explain: str
@@ -195,7 +196,7 @@ class Predictor:
             "a GPU": True,
         }
         faster = [choice for choice, is_open in choices.items() if is_open]
-        announce(self.network.runner.model, missing, texts, faster)
+        announce(self.network.runner, missing, texts, faster)
 
     def _not_in_frame(self, finding: Finding, sources: Mapping[str, ProteinSources]) -> Prediction:
         pair, calibration = finding.pair, self.saved.calibration
@@ -249,7 +250,7 @@ def _rounds(changes: Mapping[int, InFrame]) -> Iterator[list[int]]:
     by_window = defaultdict(list)
     for index, change in changes.items():
         first = next(iter(change.sites))
-        by_window[first.wild_type, window_start(len(first.wild_type), first.start)].append(index)
+        by_window[first.wild_type, LONG.start(len(first.wild_type), first.start)].append(index)
     chosen: list[int] = []
     for indexes in by_window.values():
         chosen += indexes

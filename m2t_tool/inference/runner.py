@@ -13,7 +13,7 @@ from m2t_tool.model.encoder.batching import Batcher
 from m2t_tool.model.encoder.extraction import window_jobs
 from m2t_tool.model.encoder.features import Features, concatenate
 from m2t_tool.model.encoder.onnx import GRAPH, OnnxEncoder
-from m2t_tool.model.encoder.windows import stand_ins
+from m2t_tool.model.encoder.windows import LONG, Tiling, stand_ins
 from m2t_tool.model.hardware import set_up
 from m2t_tool.model.mutation2text import Mutation2Text
 from m2t_tool.model.saved import SavedModel
@@ -25,9 +25,20 @@ from m2t_tool.variants.pair import ProteinPair
 
 
 class Runner:
-    """Features are kept from scoring until `forget`, so explaining does not encode a pair again."""
+    """Features are kept from scoring until `forget`, so explaining does not encode a pair again.
 
-    def __init__(self, saved: SavedModel, device: str, precision: str, threads: int | None) -> None:
+    `tiling` is for missense changes.
+    """
+
+    def __init__(
+        self,
+        saved: SavedModel,
+        device: str,
+        precision: str,
+        threads: int | None,
+        tiling: Tiling = LONG,
+    ) -> None:
+        self.tiling = tiling
         self.model = _load(saved, device, precision, threads)
         self._batcher = Batcher(self.model.hardware.batch_tokens)
         self._prompt_batcher = PromptBatcher(self.model.hardware.device)
@@ -42,7 +53,7 @@ class Runner:
             self._keep(batch, features)
             return {pair: list(value) for pair, value in zip(batch, values, strict=True)}
 
-        return self._batcher.run(self.model.encoder, window_jobs(pairs), scored)
+        return self._batcher.run(self.model.encoder, window_jobs(pairs, self.tiling), scored)
 
     def generate(self, requests: Sequence[Request]) -> Iterator[dict[Request, Answer]]:
         """Each batch's answers."""
@@ -60,7 +71,8 @@ class Runner:
         if not unseen:
             return
         with progress("Encoding", "changes", len(unseen)) as bar:
-            for count in self._batcher.run(self.model.encoder, window_jobs(unseen), self._keep):
+            jobs = window_jobs(unseen, self.tiling)
+            for count in self._batcher.run(self.model.encoder, jobs, self._keep):
                 bar.update(count)
 
     def _queries(self, requests: Sequence[Request]) -> Queries:

@@ -7,7 +7,7 @@ import heapq
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from m2t_tool.model.encoder.windows import WINDOW
+from m2t_tool.model.encoder.windows import LONG
 
 TOKENS_PER_CHANGE = 2
 
@@ -15,10 +15,11 @@ TOKENS_PER_CHANGE = 2
 class Window(NamedTuple):
     protein: str
     start: int
+    size: int = LONG.size
 
     def cost(self, changes: int) -> int:
         """About how many tokens the encoder runs."""
-        return min(len(self.protein), WINDOW) + TOKENS_PER_CHANGE * changes
+        return min(len(self.protein), self.size) + TOKENS_PER_CHANGE * changes
 
 
 def balanced(changes: Mapping[Window, int], count: int) -> list[list[Window]]:

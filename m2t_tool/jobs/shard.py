@@ -17,12 +17,13 @@ from m2t_tool.files import PASS_THROUGH, Staging
 from m2t_tool.inference.predictor import Predictor
 from m2t_tool.inference.shards import Window, balanced
 from m2t_tool.jobs.score import ALLELE_COLUMNS, known_of_rows
-from m2t_tool.model.encoder.windows import window_start
+from m2t_tool.model.encoder.windows import LONG, Tiling
 from m2t_tool.progress import progress
 from m2t_tool.reference.folder import Reference
 from m2t_tool.tables import Table, plain_titles, read_table, write_table
 from m2t_tool.typed.lookup import ProteinLookup
 from m2t_tool.typed.rows import PAIRS_LAYOUT, row_findings
+from m2t_tool.variants.pair import Kind
 from m2t_tool.vcf.pair_table import INPUT_COLUMNS
 
 REQUIRED = ("gene", "hgvs_p", *PAIRS_LAYOUT, "flags")
@@ -45,7 +46,7 @@ def shard(
 ) -> None:
     changes = _distinct(tables)
     kept = [*_uncached(changes, reference, predictor, explain)] if predictor else changes
-    rows = _by_window(kept, reference)
+    rows = _by_window(kept, reference, predictor.network.tiling if predictor else LONG)
     shards = balanced({window: len(members) for window, members in rows.items()}, len(outputs))
     with Staging() as staging:
         for output, windows in zip(outputs, shards, strict=True):
@@ -88,14 +89,17 @@ def _uncached(
         yield from (own[index] for index in predictor.uncached(findings, known, explain))
 
 
-def _by_window(changes: Iterable[Change], reference: Reference) -> dict[Window, list[Change]]:
+def _by_window(
+    changes: Iterable[Change], reference: Reference, missense: Tiling
+) -> dict[Window, list[Change]]:
     protein_of = cache(ProteinLookup(None, reference).protein)
     windows = defaultdict(list)
     for change in changes:
         row = _cells(change)
         protein = protein_of(row["transcript"]).sequence
-        start = window_start(len(protein), int(row["protein_pos"]) - 1)
-        windows[Window(protein, start)].append(change)
+        tiling = missense if row["kind"] == Kind.MISSENSE else LONG
+        start = tiling.start(len(protein), int(row["protein_pos"]) - 1)
+        windows[Window(protein, start, tiling.size)].append(change)
     return windows
 
 

@@ -17,7 +17,7 @@ from m2t_tool.errors import NotANumber
 from m2t_tool.files import staged_file
 from m2t_tool.model.checksums import damaged
 from m2t_tool.model.encoder.features import Features, concatenate
-from m2t_tool.model.encoder.windows import stand_in, window_start
+from m2t_tool.model.encoder.windows import LONG, stand_in
 from m2t_tool.model.presets import FEATURES_VERSION, Backbone
 from m2t_tool.variants.pair import ProteinPair
 
@@ -57,7 +57,7 @@ class FeatureStore:
         rows = {_key(pair): row for row, pair in enumerate(pairs)}
         shard = self._folder / f"{digest(*rows)}.safetensors"
         windows = {
-            (pair.wild_type, window_start(len(pair.wild_type), pair.start)): row
+            (pair.wild_type, LONG.start(len(pair.wild_type), pair.start)): row
             for row, pair in enumerate(pairs)
         }
         rows |= {_key(stand_in(*window)): row for window, row in windows.items()}

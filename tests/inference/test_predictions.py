@@ -274,6 +274,23 @@ def test_encoder_reads_only_what_the_trees_leave_open(toy_model, monkeypatch):
     assert all_read[1].score == all_read[2].score == pytest.approx(together[1].score, abs=2e-4)
 
 
+def test_far_residues_count_only_when_thorough_and_the_cache_tells_the_two_apart(
+    toy_model, tmp_path
+):
+    saved, near = open_model(str(toy_model)), PROTEIN + random_protein(300)
+    findings = [change(1, 1, "W", near + tail * 300) for tail in "DF"]
+
+    def expected(is_thorough, cache):
+        predictor = Predictor(saved, Cache(cache), "cpu", "fp32", None, None, is_thorough)
+        return [one.edit.expectation.likelihood_ratio for one in predictor.predict(findings)]
+
+    usual, thorough = expected(False, tmp_path), expected(True, tmp_path)
+    assert usual[0] == pytest.approx(usual[1], abs=1e-5)
+    assert thorough[0] != pytest.approx(thorough[1], abs=1e-4)
+    assert thorough == pytest.approx(expected(True, None), abs=1e-5)
+    assert usual == pytest.approx(expected(False, tmp_path), abs=1e-4)
+
+
 def test_a_long_run_says_so_and_names_what_is_faster(toy_model, monkeypatch, caplog):
     monkeypatch.setattr("m2t_tool.inference.forecast._pace", lambda _: 1e6)
     with caplog.at_level("INFO"):

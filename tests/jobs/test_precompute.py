@@ -9,7 +9,7 @@ from m2t_tool.errors import M2TError
 from m2t_tool.inference.missense_snvs import missense_steps
 from m2t_tool.inference.runner import Runner
 from m2t_tool.inference.shards import Window, balanced
-from m2t_tool.model.encoder.windows import window_start
+from m2t_tool.model.encoder.windows import LONG
 from m2t_tool.reference.folder import Reference
 from m2t_tool.typed.gene_list import chosen_transcripts, read_gene_list
 from m2t_tool.variants.pair import Kind
@@ -43,7 +43,7 @@ def precomputed(reference, names=(), shard=1, shards=1):
 
 
 def window_of(finding):
-    return finding.pair.wild_type, window_start(len(finding.pair.wild_type), finding.pair.start)
+    return finding.pair.wild_type, LONG.start(len(finding.pair.wild_type), finding.pair.start)
 
 
 def test_changes_are_exactly_the_missense_of_a_vcf_of_every_snv(every_snv):

@@ -156,7 +156,7 @@ def test_backbone_in_the_hubs_cache_goes_by_its_blobs_names(tmp_path, toy_esm, m
 
 
 def test_released_folder_opens_and_shares_the_cache(tmp_path, model, explain):
-    run(*explain)
+    run(*explain, "--thorough")
     card = as_released(model)
     del card["architecture"]["recipe"]
     weights = hashlib.sha256((model / SCORER).read_bytes()).hexdigest()

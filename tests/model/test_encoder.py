@@ -9,7 +9,7 @@ from m2t_tool.model.encoder.esm2 import Esm2Encoder
 from m2t_tool.model.encoder.extraction import extract, window_jobs
 from m2t_tool.model.encoder.features import GAP, SCALARS, SITE_VIEWS
 from m2t_tool.model.encoder.packing import Patch, PatchedWindow
-from m2t_tool.model.encoder.windows import OVERLAP, WINDOW, window_start
+from m2t_tool.model.encoder.windows import LONG, SHORT, stand_ins
 from m2t_tool.model.presets import Backbone
 from m2t_tool.reference.profile import AMINO_ACIDS
 from m2t_tool.variants.pair import inframe_pair
@@ -103,12 +103,21 @@ def test_patch_that_changes_nothing_gives_the_wild_type(encoder):
     )
 
 
-@pytest.mark.parametrize("length", [1, 1022, 1023, 1788, 1789, 35_991])
-def test_every_site_has_a_window_with_context(length):
+@pytest.mark.parametrize("tiling", [LONG, SHORT], ids=str)
+@pytest.mark.parametrize("length", [1, 254, 255, 381, 1022, 1023, 1788, 1789, 35_991])
+def test_every_site_has_a_window_with_context(length, tiling):
+    size, overlap = tiling
     for site in range(0, length + 1, 1 + length // 500):
-        start = window_start(length, site)
-        assert 0 <= start <= max(0, site - OVERLAP // 2)
-        assert min(length, site + OVERLAP // 2) <= start + WINDOW <= max(length, WINDOW)
+        start = tiling.start(length, site)
+        assert 0 <= start <= max(0, site - overlap // 2)
+        assert min(length, site + overlap // 2) <= start + size <= max(length, size)
+
+
+def test_only_a_missense_change_is_read_in_a_short_window():
+    protein = random_protein(900).replace("W", "A")
+    pairs = [edited(protein, 5, 1, "W"), edited(protein, 5, 100, ""), *stand_ins(protein)]
+    jobs = {job.residues: job.pairs for job in window_jobs(pairs, SHORT)}
+    assert jobs == {protein[:254]: pairs[:1], protein: pairs[1:]}
 
 
 def test_any_edit_in_a_protein_of_titins_length(encoder):

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import torch
 
@@ -53,7 +54,7 @@ class Batcher:
                 raise M2TError(TOO_LITTLE_MEMORY)
             parts = job.pairs[:half], job.pairs[half:]
             self.tokens = min(self.tokens, job.cost - 1)
-            return [WindowJob(job.protein, job.offset, pairs) for pairs in parts]
+            return [replace(job, pairs=pairs) for pairs in parts]
         self.tokens = sum(job.cost for job in batch) // 2
         log.info("The GPU ran out of memory; going on with batches of %d tokens", self.tokens)
         return batch

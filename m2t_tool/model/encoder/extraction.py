@@ -22,11 +22,11 @@ from m2t_tool.model.encoder.features import (
 )
 from m2t_tool.model.encoder.packing import Patch, PatchedWindow
 from m2t_tool.model.encoder.protocol import ProteinEncoder
-from m2t_tool.model.encoder.windows import WINDOW, window_start
+from m2t_tool.model.encoder.windows import LONG, Tiling, tiling_of
 from m2t_tool.reference.profile import AMINO_ACIDS
 from m2t_tool.variants.pair import TRUNCATING, Kind, ProteinPair
 
-NEIGHBOURHOODS = (0, 2, 7, 25, WINDOW)
+NEIGHBOURHOODS = (0, 2, 7, 25, LONG.size)
 # Nearer residues are neighbours in the chain, and so say nothing of the fold.
 CONTACT_SEPARATION = 6
 PAIRS_PER_JOB = 4096
@@ -40,10 +40,11 @@ class WindowJob:
     protein: str
     offset: int
     pairs: list[ProteinPair]
+    size: int = LONG.size
 
     @property
     def residues(self) -> str:
-        return self.protein[self.offset : self.offset + WINDOW]
+        return self.protein[self.offset : self.offset + self.size]
 
     @property
     def cost(self) -> int:
@@ -51,13 +52,14 @@ class WindowJob:
         return len(self.residues) + 2 * len(self.pairs)
 
 
-def window_jobs(pairs: Iterable[ProteinPair]) -> list[WindowJob]:
+def window_jobs(pairs: Iterable[ProteinPair], missense: Tiling = LONG) -> list[WindowJob]:
     by_window = defaultdict(list)
     for pair in dict.fromkeys(pairs):
-        by_window[pair.wild_type, window_start(len(pair.wild_type), pair.start)].append(pair)
+        protein, tiling = pair.wild_type, tiling_of(pair, missense)
+        by_window[protein, tiling.start(len(protein), pair.start), tiling.size].append(pair)
     return [
-        WindowJob(protein, offset, members[first : first + PAIRS_PER_JOB])
-        for (protein, offset), members in by_window.items()
+        WindowJob(protein, offset, members[first : first + PAIRS_PER_JOB], size)
+        for (protein, offset, size), members in by_window.items()
         for first in range(0, len(members), PAIRS_PER_JOB)
     ]
 
