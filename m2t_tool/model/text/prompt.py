@@ -20,8 +20,9 @@ ON_DISEASE = re.compile("diseas|disorder|condition|phenotyp|syndrom|illness", re
 _PREAMBLE = re.compile(
     r"^(This (gene|locus) encodes|The (\w+ )?(protein|product|enzyme) (encoded by|of) this gene( is)?) "
 )
+# Tried only where a clause begins, or the time would grow with the square of its length.
 _DISEASE_CLAUSE = re.compile(
-    r"[^.:;]*(syndrome|disease|disorder|cancer|deficiency|tumou?r"
+    r"(?<![^.:;])[^.:;]*(syndrome|disease|disorder|cancer|deficiency|tumou?r"
     r"|[a-z]{3}(oma|pathy|emia)\b|mutations|associated with)[^.:;]*[.:;]?",
     re.IGNORECASE,
 )
