@@ -132,3 +132,11 @@ def test_the_modules_metadata_describes_its_channels():
     ]
     outputs = re.findall(r'(?:path|eval)\("(.*?)"\),.*emit: (\w+)', SOURCE)
     assert [(*channel[-1], name) for name, (channel,) in meta["output"].items()] == outputs
+
+
+def test_dockers_builder_gets_every_file_that_the_install_reads():
+    script = (ROOT / "containers/install").read_text()
+    read = set(re.findall(r"\$here/\.\./([\w./-]+)", script)) - {"build/lib"}
+    let_through = (ROOT / "containers/Dockerfile.dockerignore").read_text().splitlines()
+    assert ".python-version" in read
+    assert {f"!{name}" for name in read} <= set(let_through)

@@ -98,5 +98,5 @@ class Measured:
 
 
 def _by_default(calibration: Calibration, pair: ProteinPair, logits: Logits) -> Logits:
-    """A run without `--thorough` and without frequencies leaves out the same networks' logits."""
+    """Without the network's logit where a default run without frequencies would skip the encoder."""
     return logits._replace(network=None) if calibration.is_surely_benign(pair, logits) else logits

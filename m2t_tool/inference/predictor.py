@@ -70,7 +70,7 @@ class Predictor:
         reference: Reference | None = None,
         is_thorough: bool = False,
     ) -> None:
-        self.saved, self._cache, self._is_thorough = saved, cache, is_thorough
+        self.saved, self._cache, self.is_thorough = saved, cache, is_thorough
         self._reference = reference
         self.fingerprint = saved.fingerprint(*(name for name in saved.parts() if name != EXPLAINER))
         self.feature_model = FeatureModel(saved, reference, threads)
@@ -189,7 +189,7 @@ class Predictor:
             "--model quick takes seconds": True,
             "--model small": self.saved.name == "base",
             "--explain none": texts,
-            "no --thorough": self._is_thorough,
+            "no --thorough": self.is_thorough,
             "a reference with --frequencies, which spares the common changes": not any(
                 one.known.frequency for one in changes
             ),

@@ -1,6 +1,6 @@
 """Split work into shards of about equal cost.
 
-The encoder reads a window of a protein once for all its changes, so a window is never split.
+The encoder reads a window of a protein once for all its changes, so shards are made of whole windows.
 """
 
 import heapq

@@ -164,7 +164,7 @@ def _provenance(reference: Reference, predictor: Predictor) -> Provenance:
     genome = f"{reference.build} " if reference.build else ""
     return Provenance(
         version=__version__,
-        model=f"{predictor.saved.name} {predictor.fingerprint}",
+        model=f"{predictor.saved.name} {predictor.fingerprint}{' thorough' * predictor.is_thorough}",
         precision="+".join(sorted(predictor.precisions)) or "none needed",
         reference=f"{genome}({', '.join(reference.sources[:2])})",
     )

@@ -280,3 +280,10 @@ def test_killed_run_leaves_no_output(tmp_path, annotate_example, stop):
         process.send_signal(stop)
     assert process.returncode != 0
     assert list(folder.iterdir()) == []
+
+
+@pytest.mark.parametrize("options", [[], ["--thorough"]])
+def test_header_says_whether_the_run_was_thorough(tmp_path, annotate_example, options):
+    run(*annotate_example, "--explain", "none", *options, "-o", output := tmp_path / "out.vcf")
+    (line,) = (line for line in output.read_text().splitlines() if line.startswith("##m2t="))
+    assert (" thorough; precision" in line) == bool(options)

@@ -89,7 +89,7 @@
             </options>
             <validator type="no_options" message="No model is installed. Ask your administrator"/>
         </param>
-        <param argument="--thorough" type="boolean" truevalue="--thorough" falsevalue="" label="Run the protein language model on every change" help="Much slower. By default, a faster model alone scores the changes that are common or surely benign"/>
+        <param argument="--thorough" type="boolean" truevalue="--thorough" falsevalue="" label="Run the protein language model on every change" help="Much slower. By default, a faster model alone scores the changes that are common or surely benign, and less of the protein is read"/>
     </xml>
     <xml name="transcripts">
         <param argument="--transcripts" type="data" format="txt" optional="true" label="Your lab's transcripts" help="Ensembl or RefSeq IDs, which replace the default transcript of their genes"/>

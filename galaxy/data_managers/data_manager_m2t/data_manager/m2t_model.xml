@@ -41,7 +41,7 @@
                 </param>
             </when>
         </conditional>
-        <param argument="--cache" type="text" optional="true" label="Precomputed cache" help="A folder that 'm2t precompute' has filled with this model. It stays where it is, and jobs only read it">
+        <param argument="--cache" type="text" optional="true" label="Precomputed cache" help="A folder that 'm2t precompute' has filled with this model. To serve thorough jobs too, fill it again with --thorough. It stays where it is, and jobs only read it">
             <expand macro="server_path"/>
         </param>
     </inputs>
