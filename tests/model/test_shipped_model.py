@@ -43,8 +43,8 @@ def test_explanations_say_what_is_known_of_these_changes(demo):
     assert evidence.startswith("Evidence: Deletes 1 residue in frame (Phe305) of 872.")
     assert mechanism == "Loss of channel activity."
     assert explained("ADA p.Arg211His")[1] == "Loss of enzyme activity."
-    # The model writes "Loss of activity." here, which is too vague to show.
-    (evidence,) = explained("OTC p.Arg141Gln")
+    evidence, mechanism = explained("OTC p.Arg141Gln")
+    assert mechanism == "Loss of enzyme activity."
     assert "Arginine 141 of 354 is replaced by glutamine" in evidence
     assert "finds position 141 highly constrained" in evidence
     assert "Ornithine transcarbamylase deficiency" in evidence
