@@ -4,7 +4,6 @@ Usage: python -m benchmarks.shortcuts DATA REF [--model NAME] [--windows N] [--p
 """
 
 import argparse
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -82,8 +81,8 @@ def _labelled(data, count):
     examples = corpus.examples(data / "labels/variants.tsv.gz", splits=["valid"])
     by_pair = {one.pair: one for one in examples if one.pair.kind is Kind.MISSENSE}
     jobs = sorted(window_jobs(by_pair), key=lambda job: -len(job.pairs))[:count]
-    jobs = [replace(job, pairs=chance.sample(job.pairs, len(job.pairs))) for job in jobs]
-    return [by_pair[pair] for job in jobs for pair in job.pairs[:MOST_IN_A_WINDOW]]
+    shuffled = (chance.sample(job.pairs, len(job.pairs)) for job in jobs)
+    return [by_pair[pair] for pairs in shuffled for pair in pairs[:MOST_IN_A_WINDOW]]
 
 
 if __name__ == "__main__":
